@@ -70,11 +70,11 @@ cordon_compiler=1
 [ "${1:-}" != proxy ] || cordon_compiler=4
 
 # Blocked signals wait for Cordon to take them. The JVM may not be attached to, and writes no dump or log, since it
-# may hold a key.
+# may hold a key. Compiling the training run's methods at once would take a processor from the start-up.
 exec "$cordon_env" --block-signal=HUP,INT,QUIT,USR1,USR2,ALRM,TERM,WINCH LC_ALL=C.UTF-8 _JAVA_SR_SIGNUM=60 "$cordon_java" \
   -Xrs -XX:+DisableAttachMechanism -XX:-UsePerfData -XX:+SuppressFatalErrorMessage -XX:-CreateCoredumpOnCrash \
   -Xlog:disable -XX:-MaxFDLimit -XX:+UseSerialGC -XX:TieredStopAtLevel="$cordon_compiler" -Xms32m \
-  --enable-native-access=ALL-UNNAMED \
+  -XX:+UnlockDiagnosticVMOptions -XX:-AOTReplayTraining --enable-native-access=ALL-UNNAMED \
   -Dpicocli.disable.closures=true '-Dpicocli.converters.excludes=java\.(sql|time|nio).*' \
   -Dio.netty.machineId=02:00:00:00:00:01 -Dio.netty.leakDetection.level=disabled -Dio.netty.jfr.enabled=false \
   -Dcordon.prefix="$cordon_prefix" -Dcordon.ignoredSignals="${cordon_ignored:-0}" \

@@ -34,10 +34,15 @@ public final class Cordon {
             Output.problem(e.getMessage());
             System.exit(Outcome.CORDON_FAILED);
         }
-        CurrentProcess.exit(execute(CurrentProcess.arguments(Cordon.class, arguments), () -> {
+        CurrentProcess.exit(execute(CurrentProcess.arguments(Cordon.class, arguments)));
+    }
+
+    /** For the user who started this process. */
+    static int execute(List<String> arguments) {
+        return execute(arguments, () -> {
             CurrentProcess.takeSignals();
             return CurrentProcess.user();
-        }));
+        });
     }
 
     /** @param user is asked after parsing, so that parsing overlaps the warm-up */

@@ -60,12 +60,18 @@ final class Training {
     public static void main(String[] arguments) throws IOException {
         CurrentProcess.warmUp();
         CurrentProcess.arguments(Training.class, arguments);
+        Cordon.execute(List.of("--version"));
         CurrentProcess.takeSignals();
         User user = createUser(Path.of(arguments[1]));
         if (arguments[0].equals("run")) {
             Cordon.execute(List.of("run", "-C", ".", "--env", "A=b", "--timeout", "1m", "--", "true"), () -> user);
             Cordon.execute(
-                    List.of("run", "--", "sh", "-c", ": >made"),
+                    List.of(
+                            "run",
+                            "--",
+                            "sh",
+                            "-c",
+                            "mkdir made; cat a.env >made/a; touch made/a; realpath made/a; rm -r made"),
                     () -> user.withVariable("CORDON_LINUX_SANDBOX", "landlock"));
             Cordon.execute(List.of("explain", "a.env"), () -> user);
             Cordon.execute(List.of("run", "--codex-home", ".", "--", "true"), () -> user);
@@ -127,6 +133,7 @@ final class Training {
         write(home.resolve(".codex/config.toml"), CONFIG);
         write(home.resolve(".netrc"), "");
         write(work.resolve(".git/refs/heads/main"), "");
+        write(work.resolve(".git/index"), "DIRC\0\0\0\2\0\0\0\0");
         write(home.resolve(".npmrc"), "cache=~/.npm\n");
         write(home.resolve(".gradle/gradle.properties"), "password=a\n");
         write(home.resolve(".cache/pip/a"), "");

@@ -71,15 +71,25 @@ public final class NativeText {
     public static byte[] join(List<String> parts) {
         StringBuilder joined = new StringBuilder();
         for (String part : parts) {
-            if (part.indexOf(0) >= 0) {
-                throw new CordonException("an argument, variable or path holds a NUL character. Remove it.");
-            }
-            joined.append(part).append('\0');
+            joined.append(requireNoNul(part)).append('\0');
         }
         return toBytes(joined.toString());
     }
 
+    /** For text that is to be one C string. */
+    public static String requireNoNul(String text) {
+        if (text.indexOf(0) >= 0) {
+            throw new CordonException("an argument, variable or path holds a NUL character. Remove it.");
+        }
+        return text;
+    }
+
     public static byte[] toBytes(String text) {
+        byte[] plain = text.getBytes(UTF_8);
+        if (isAscii(text, plain)) {
+            return plain;
+        }
+
         ByteArrayOutputStream out = new ByteArrayOutputStream(text.length());
         int start = 0;
         for (int i = 0; i < text.length(); i++) {
@@ -121,7 +131,16 @@ public final class NativeText {
         return decoded.indexOf('\uFFFD') < 0;
     }
 
+    /** Any other character takes more bytes, or turns into a question mark. The JDK's loops are fast even in a cold JVM. */
+    private static boolean isAscii(String text, byte[] encoded) {
+        return encoded.length == text.length() && new String(encoded, ISO_8859_1).equals(text);
+    }
+
     private static boolean isPlainPath(String text) {
+        if (isAscii(text, text.getBytes(UTF_8))) {
+            return true;
+        }
+
         for (int i = 0; i < text.length(); i++) {
             if (text.charAt(i) > 0x7F && (!PATHS_ARE_UTF_8 || isEscape(text, i))) {
                 return false;

@@ -94,6 +94,13 @@ final class CallerView {
         return "/proc/" + call.status().number("Tgid") + (self.equals("self") ? "" : "/task/" + call.thread);
     }
 
+    /** Zero if an absolute path exists, and else a negated error: {@code ELOOP} if it passes a link, or ends in one. */
+    static int lookPlainly(String path) {
+        try (Fd file = Fd.CWD.openBelow(path, O_PATH, RESOLVE_NO_SYMLINKS)) {
+            return Math.min(file.number(), 0);
+        }
+    }
+
     static Found found(Fd file) {
         return new Found(file, CallerPaths.pathOf(file));
     }

@@ -2,11 +2,10 @@ package dev.cordon.sandbox.linux;
 
 import static dev.cordon.sandbox.linux.Abi.AT_FDCWD;
 import static dev.cordon.sandbox.linux.Abi.IN_DONT_FOLLOW;
-import static dev.cordon.sandbox.linux.Abi.O_PATH;
-import static dev.cordon.sandbox.linux.Abi.RESOLVE_NO_SYMLINKS;
 import static dev.cordon.sandbox.linux.Abi.S_IFLNK;
 import static dev.cordon.sandbox.linux.Errno.EACCES;
 import static dev.cordon.sandbox.linux.Errno.EINVAL;
+import static dev.cordon.sandbox.linux.Errno.ELOOP;
 import static dev.cordon.sandbox.linux.Errno.ENODATA;
 import static dev.cordon.sandbox.linux.Errno.ENOENT;
 
@@ -97,9 +96,15 @@ final class InspectionCalls {
 
     private long readLink(Call call, FileChange.Name name, int buffer, Memory memory) {
         int size = call.intArgument(buffer + 1);
-        if (size <= 0 || isPlainlyNoLink(name)) {
+        if (size <= 0) {
             return -EINVAL;
         }
+        // realpath asks about every part of a path, so this is the usual case. It tells no more than stat does.
+        int look = name.path().startsWith("/") ? CallerView.lookPlainly(name.path()) : -ELOOP;
+        if (look == 0 || look == -ENOENT) {
+            return look == 0 ? -EINVAL : look;
+        }
+
         CallerView.Found link = name.path().isEmpty() && name.directory() != AT_FDCWD
                 ? CallerView.found(call.borrow(name.directory()))
                 : view.find(call, name, false);
@@ -117,19 +122,6 @@ final class InspectionCalls {
         int length = Math.min(text.length, size);
         call.write(call.argument(buffer), Arrays.copyOf(text, length));
         return length;
-    }
-
-    /** {@code realpath} asks about every part of a path, so this is the usual case. It tells no more than {@code stat} does. */
-    private static boolean isPlainlyNoLink(FileChange.Name name) {
-        if (!name.path().startsWith("/")) {
-            return false;
-        }
-        try (Fd file = Fd.CWD.openBelow(name.path(), O_PATH, RESOLVE_NO_SYMLINKS)) {
-            if (file.number() == -ENOENT) {
-                throw new Refusal(ENOENT);
-            }
-            return file.isOpen();
-        }
     }
 
     private static byte[] textOf(Fd link, Memory memory) {

@@ -1,11 +1,17 @@
 package dev.cordon.sandbox.linux;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.cordon.policy.NativeText;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import org.jspecify.annotations.Nullable;
 
 /** Native memory for the arguments of a call. It is read through byte buffers, which need no start-up work. */
 final class Memory implements AutoCloseable {
@@ -18,11 +24,33 @@ final class Memory implements AutoCloseable {
         }
     }
 
-    private final Arena arena = Arena.ofConfined();
+    private static final int SLAB_BYTES = 4096;
+    private static final int ALIGNMENT = 16;
+    private static final byte[] ZEROS = new byte[SLAB_BYTES];
+
+    /** Blank pages for small arguments. An arena for each call would cost the supervisor more than most calls do. */
+    private static final Queue<Block> SPARE_SLABS = new ArrayBlockingQueue<>(64);
+
+    private @Nullable Block slab = requireNonNullElseGet(SPARE_SLABS.poll(), Memory::newSlab);
+    private int used;
+    private @Nullable Arena overflow;
+
+    private static Block newSlab() {
+        ByteBuffer bytes = ByteBuffer.allocateDirect(SLAB_BYTES + ALIGNMENT).alignedSlice(ALIGNMENT);
+        return new Block(MemorySegment.ofBuffer(bytes).address(), bytes);
+    }
 
     /** A block of zeros. */
     Block allocate(int size) {
-        return block(arena.allocate(size, Long.BYTES));
+        Block from = requireNonNull(slab, "this memory is closed");
+        if (size > SLAB_BYTES - used) {
+            overflow = requireNonNullElseGet(overflow, Arena::ofConfined);
+            return block(overflow.allocate(size, ALIGNMENT));
+        }
+        Block block =
+                new Block(from.address + used, from.bytes.slice(used, size).order(ByteOrder.nativeOrder()));
+        used += (size + ALIGNMENT - 1) & -ALIGNMENT;
+        return block;
     }
 
     Block bytes(byte[] content) {
@@ -47,7 +75,10 @@ final class Memory implements AutoCloseable {
 
     /** The address of a C string. */
     long string(String text) {
-        return bytes(NativeText.join(List.of(text))).address;
+        byte[] content = NativeText.toBytes(NativeText.requireNoNul(text));
+        Block block = allocate(content.length + 1);
+        block.bytes.put(0, content);
+        return block.address;
     }
 
     /** The address of a null-terminated array of C strings. */
@@ -76,6 +107,14 @@ final class Memory implements AutoCloseable {
 
     @Override
     public void close() {
-        arena.close();
+        if (slab != null) {
+            slab.bytes.put(0, ZEROS, 0, used);
+            SPARE_SLABS.offer(slab);
+            slab = null;
+        }
+        if (overflow != null) {
+            overflow.close();
+            overflow = null;
+        }
     }
 }

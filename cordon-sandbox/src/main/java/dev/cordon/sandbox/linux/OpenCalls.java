@@ -64,11 +64,26 @@ final class OpenCalls {
     }
 
     Attempt open(Call call, FileChange change) {
+        if (isPlainlyOnTheFloor(change)) {
+            return Attempt.of(Attempt.PROCEED);
+        }
+
         try {
             return open(call, change, change.target(), MAX_LINKS);
         } catch (Refusal refusal) {
             return refusal.errno == ENOENT ? decline(change, ENOENT) : Attempt.of(-refusal.errno);
         }
+    }
+
+    /** Most opens read a file by its real path. Nothing rests on this look, since the kernel judges the call again. */
+    private boolean isPlainlyOnTheFloor(FileChange change) {
+        String path = change.target().path();
+        return accessMode(change) == O_RDONLY
+                && !change.has(O_CREAT | O_TRUNC)
+                && kernelDecides(change)
+                && !path.contains("/..")
+                && floor.covers(NativeText.toPath(path))
+                && CallerView.lookPlainly(path) != -ELOOP;
     }
 
     private Attempt decline(FileChange change, int errno) {
