@@ -148,7 +148,7 @@ class LibraryTest extends Scene {
                 """))).strip();
         Command fetch = bash("curl -fsS 127.0.0.1:" + port + "/note && cat $TMPDIR/note");
         assertThat(output(session.start(fetch))).isEqualTo("shared\nshared\n");
-        assertThat(finish(sandbox.start(fetch)).out()).isEmpty();
+        assertThat(finish(sandbox.start(fetch)).err()).startsWith("curl: (7)");
         assertThat(session.start(bash("pkill -P 1 java; kill $PPID; kill 0")).waitFor())
                 .isEqualTo(143);
         assertThat(output(session.start(fetch))).startsWith("shared");

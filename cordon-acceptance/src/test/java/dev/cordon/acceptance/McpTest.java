@@ -16,20 +16,20 @@ class McpTest extends AgentScene {
     @Test
     void aCallReturnsWhatTheCommandDidAndWasRefused() throws Exception {
         write(work.resolve("sub/f"), "text ");
-        Process server = start("cordon", "mcp", "--allow-host", "allowed.example");
+        Process server = start("cordon", "mcp", "--allow-host", "allowed.example", "--env", "GRANTED=sk-fake-granted");
         McpClient client = new McpClient(server);
         JsonNode result = client.call(Map.of(
                 "command",
                         List.of(
                                 "bash",
                                 "-c",
-                                "cat f -; touch own ../../outside/x 2>/dev/null; env | grep -c sk-fake >&2; curl -s https://other.example"),
+                                "cat f -; touch own ../../outside/x 2>/dev/null; env | grep sk-fake >&2; curl -s https://other.example"),
                 "directory", "sub",
                 "stdin", "\u00e9\n"));
         JsonNode content = result.path("structuredContent");
         assertThat(content.path("exitCode").asInt()).isEqualTo(56);
         assertThat(content.path("stdout").asString()).isEqualTo("text \u00e9\n");
-        assertThat(content.path("stderr").asString()).isEqualTo("0\n");
+        assertThat(content.path("stderr").asString()).isEqualTo("GRANTED=sk-fake-granted\n");
         assertThat(content.path("denials").toString()).contains("--allow-host other.example");
         assertThat(result.at("/content/0/text").asString()).contains("\"exitCode\":56");
         assertThat(namesIn(work.resolve("sub"))).contains("own");

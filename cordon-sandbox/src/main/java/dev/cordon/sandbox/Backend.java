@@ -41,9 +41,9 @@ public interface Backend {
     /**
      * Opens a sandbox for many commands.
      *
-     * @param newSecret looks for a path that the policy hides, and that the survey has not seen
+     * @param gaps looks for a path that a new survey would hide or protect, and this one does not
      */
-    default SharedExecution open(Survey survey, Supplier<Optional<Path>> newSecret) {
+    default SharedExecution open(Survey survey, Supplier<Optional<Path>> gaps) {
         throw new CordonException("only Linux has sessions. Start each command with Sandbox.start.");
     }
 

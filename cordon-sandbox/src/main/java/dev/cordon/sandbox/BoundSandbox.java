@@ -125,12 +125,7 @@ public final class BoundSandbox {
 
     SharedExecution open() {
         requireVisibleWorkspace();
-        Set<Path> known = survey.secrets();
-        return backend.open(
-                survey,
-                () -> Survey.secretsNow(asked, backend.files()).stream()
-                        .filter(path -> !known.contains(path))
-                        .findFirst());
+        return backend.open(survey, survey.gaps(asked, backend.files()));
     }
 
     private void requireVisibleWorkspace() {

@@ -13,13 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** The private directory of a sandbox that cannot have a {@code /tmp} of its own, nor layers over its caches. The backend makes and removes it. */
 public record TempDirectory(Path path) {
     public static TempDirectory unusedName() {
-        return new TempDirectory(SystemPaths.TMP.resolve(
-                "cordon-" + Long.toHexString(ThreadLocalRandom.current().nextLong())));
+        return new TempDirectory(SystemPaths.TMP.resolve("cordon-" + RandomName.next()));
     }
 
     public Rule rule() {

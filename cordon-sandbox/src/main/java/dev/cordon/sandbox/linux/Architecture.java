@@ -4,8 +4,8 @@ import dev.cordon.policy.CordonException;
 
 /** What differs between the processors that Cordon supports, apart from the numbers in {@link Syscall}. */
 enum Architecture {
-    X86_64(0xC000003E, 0x10000, 0x20000, 1024, 296),
-    ARM64(0xC00000B7, 0x4000, 0x8000, 4608, 40);
+    X86_64(0xC000003E, 0x10000, 0x20000, 1024, 296, 144),
+    ARM64(0xC00000B7, 0x4000, 0x8000, 4608, 40, 128);
 
     /** The {@code AUDIT_ARCH_} value by which seccomp tells the ABI of a call. */
     final int audit;
@@ -19,7 +19,11 @@ enum Architecture {
     /** Of {@code uc_sigmask} in it. */
     final int signalMaskOffset;
 
-    Architecture(int audit, int oDirectory, int oNofollow, int contextBytes, int signalMaskOffset) {
+    /** The size of a {@code struct stat}. */
+    final int statBytes;
+
+    Architecture(int audit, int oDirectory, int oNofollow, int contextBytes, int signalMaskOffset, int statBytes) {
+        this.statBytes = statBytes;
         this.signalMaskOffset = signalMaskOffset;
         this.contextBytes = contextBytes;
         this.audit = audit;

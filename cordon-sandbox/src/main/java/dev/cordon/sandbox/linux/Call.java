@@ -238,6 +238,12 @@ final class Call implements AutoCloseable {
         return given < 0 ? given : Attempt.ANSWERED;
     }
 
+    /** Ends an open with this descriptor as its result, or returns a negated error. */
+    long answerAs(int descriptor, Fd file, int flags) {
+        long source = Memory.pair(SECCOMP_ADDFD_FLAG_SETFD | SECCOMP_ADDFD_FLAG_SEND, file.number());
+        return request(SECCOMP_IOCTL_NOTIF_ADDFD, id, source, Memory.pair(descriptor, flags & O_CLOEXEC));
+    }
+
     /** Puts a file in the place of one of the caller's descriptors. */
     long replace(int descriptor, Fd file, int flags) {
         long source = Memory.pair(SECCOMP_ADDFD_FLAG_SETFD, file.number());

@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cordon.policy.CordonException;
 import dev.cordon.policy.Denial;
 import dev.cordon.policy.Limits;
+import dev.cordon.sandbox.RandomName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -26,7 +26,7 @@ final class Caps {
     Caps(Limits limits, boolean countsAlone, Consumer<Denial> refusals) {
         this.limits = limits;
         this.refusals = refusals;
-        String name = "cordon-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+        String name = "cordon-" + RandomName.next();
         processes = limits.processes().flatMap(_ -> plan("pids", name));
         memory = limits.memoryBytes().flatMap(_ -> plan("memory", name));
         if (limits.memoryBytes().isPresent() && memory.isEmpty()) {

@@ -45,8 +45,12 @@ record Fd(int number) implements AutoCloseable {
 
     /** A file that exists in memory only, positioned at its start. */
     static Fd inMemory(byte[] content) {
+        return inMemory("cordon", content);
+    }
+
+    static Fd inMemory(String name, byte[] content) {
         try (Memory memory = new Memory()) {
-            Fd file = of(Native.syscall(Syscall.MEMFD_CREATE, memory.string("cordon"), MFD_CLOEXEC))
+            Fd file = of(Native.syscall(Syscall.MEMFD_CREATE, memory.string(name), MFD_CLOEXEC))
                     .orThrow("create a file in memory");
             long written = Native.syscall(
                     Syscall.PWRITE64, file.number, memory.bytes(content).address(), content.length, 0);

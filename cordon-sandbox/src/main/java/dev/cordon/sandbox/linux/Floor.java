@@ -1,5 +1,11 @@
 package dev.cordon.sandbox.linux;
 
+import static dev.cordon.sandbox.linux.Abi.S_IFDIR;
+import static dev.cordon.sandbox.linux.Abi.S_IXGRP;
+import static dev.cordon.sandbox.linux.Abi.S_IXOTH;
+import static dev.cordon.sandbox.linux.Abi.S_IXUSR;
+import static dev.cordon.sandbox.linux.Errno.ENOENT;
+
 import dev.cordon.policy.Access;
 import dev.cordon.policy.Ancestry;
 import dev.cordon.policy.NativeText;
@@ -8,13 +14,11 @@ import dev.cordon.policy.Policy;
 import dev.cordon.sandbox.survey.FileKind;
 import dev.cordon.sandbox.survey.FileView;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
@@ -26,12 +30,11 @@ final class Floor {
     final Set<Path> grants = new TreeSet<>();
 
     /**
-     * Writable trees that only substituted files keep from being granted, each with those files. A program that is built there can run
-     * only if the kernel may read the whole tree. So it may, and then no open that could read a file goes on to it. That leaves
-     * {@code execve}, which takes no file without an execute bit, and shows of one in text form at most a first line that starts with "#!".
-     * A denied path gets no such treatment, since the host could put a program there.
+     * Writable trees that only single files, substituted or denied, keep from being granted. A program that is built there can run only if the
+     * kernel may read the whole tree. So it may, and then no open that could read a file goes on to it. That leaves {@code execve}, which
+     * takes no file without an execute bit. A denied directory gets no such treatment, since it may hold programs.
      */
-    final Map<Path, List<Path>> programTrees = new TreeMap<>();
+    final Set<Path> programTrees = new TreeSet<>();
 
     /** The directories among them that the command cannot replace. */
     private final Set<Path> lasting = new HashSet<>();
@@ -39,14 +42,20 @@ final class Floor {
     /** @param substituted files that must not be read as they are */
     Floor(Policy policy, PathRules rules, Set<Path> substituted, FileView files) {
         Set<Path> partlyHidden = new HashSet<>();
-        rules.namedPaths().stream()
-                .filter(path -> !rules.access(path).showsHost())
-                .forEach(path -> Ancestry.addWithParents(path, partlyHidden));
-        substituted.forEach(file -> writableTreeOf(file, rules, partlyHidden)
-                .ifPresent(tree -> programTrees
-                        .computeIfAbsent(tree, _ -> new ArrayList<>())
-                        .add(file)));
-        substituted.forEach(file -> Ancestry.addWithParents(file, partlyHidden));
+        Set<Path> inert = new HashSet<>();
+        Stream.concat(
+                        rules.namedPaths().stream()
+                                .filter(path -> !rules.access(path).showsHost()),
+                        substituted.stream())
+                .forEach(path -> {
+                    if (rules.access(path) != Access.PRIVATE && cannotRun(path)) {
+                        inert.add(path);
+                    } else {
+                        Ancestry.addWithParents(path, partlyHidden);
+                    }
+                });
+        inert.forEach(file -> writableTreeOf(file, rules, partlyHidden).ifPresent(programTrees::add));
+        inert.forEach(file -> Ancestry.addWithParents(file, partlyHidden));
         Set<Path> candidates = rules.namedPaths();
         Map<Path, List<FileView.Child>> blind = BlindDirectories.above(candidates, policy, rules, files);
         candidates.removeIf(path -> !files.kind(path).exists() || files.kind(path) == FileKind.LINK);
@@ -70,7 +79,13 @@ final class Floor {
         }
     }
 
-    /** The highest writable directory above a file that has nothing denied in it. */
+    private static boolean cannotRun(Path path) {
+        Stat stat = Stat.of(path);
+        return stat.error() == -ENOENT
+                || (stat.error() == 0 && !stat.is(S_IFDIR) && (stat.mode() & (S_IXUSR | S_IXGRP | S_IXOTH)) == 0);
+    }
+
+    /** The highest writable directory above a file in which nothing hidden could be run. */
     private static Optional<Path> writableTreeOf(Path file, PathRules rules, Set<Path> partlyDenied) {
         return Stream.iterate(file.getParent(), at -> at != null && !partlyDenied.contains(at), Path::getParent)
                 .filter(at -> rules.access(at) == Access.WRITE)

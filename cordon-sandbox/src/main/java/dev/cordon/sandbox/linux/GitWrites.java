@@ -28,6 +28,7 @@ import dev.cordon.policy.CordonException;
 import dev.cordon.policy.Denial;
 import dev.cordon.policy.NativeText;
 import dev.cordon.policy.ShellWords;
+import dev.cordon.sandbox.RandomName;
 import dev.cordon.sandbox.git.GitContent;
 import dev.cordon.sandbox.git.GitFile;
 import dev.cordon.sandbox.git.UnsafeWrite;
@@ -44,7 +45,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -179,8 +179,7 @@ final class GitWrites implements AutoCloseable {
 
     /** The command may still have its file open, so it is a copy that is checked and goes in. */
     private long install(GitFile kind, Path source, Path target) {
-        Path copy = target.resolveSibling(
-                ".cordon-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".lock");
+        Path copy = target.resolveSibling(".cordon-" + RandomName.next() + ".lock");
         try {
             try (FileChannel from = FileChannel.open(source, NOFOLLOW_LINKS);
                     FileChannel to = FileChannel.open(copy, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {

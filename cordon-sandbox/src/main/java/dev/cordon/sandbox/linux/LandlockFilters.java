@@ -56,7 +56,7 @@ final class LandlockFilters {
 
     private LandlockFilters() {}
 
-    static List<Row> supervised(boolean network) {
+    static List<Row> supervised(boolean network, Substitutes substitutes) {
         List<Row> rows = new ArrayList<>(List.of(
                 allow(Syscall.OPEN, hasFlag(1, O_PATH)),
                 allow(Syscall.OPENAT, hasFlag(2, O_PATH)),
@@ -66,6 +66,7 @@ final class LandlockFilters {
         FileChange.OTHER_CALLS.forEach(call -> rows.add(ask(call)));
         AttributeCalls.CALLS.forEach(call -> rows.add(ask(call)));
         InspectionCalls.CALLS.forEach(call -> rows.add(ask(call)));
+        rows.addAll(substitutes.supervised());
         ProcessCalls.NAMING.forEach((call, argument) -> rows.add(ask(call, nonZero(argument, 0))));
         if (!network) {
             rows.addAll(List.of(ask(Syscall.SOCKET, is(0, AF_INET)), ask(Syscall.SOCKET, is(0, AF_INET6))));

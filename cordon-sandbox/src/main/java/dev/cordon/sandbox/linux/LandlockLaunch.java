@@ -10,9 +10,6 @@ import static dev.cordon.sandbox.linux.Abi.O_WRONLY;
 import static dev.cordon.sandbox.linux.Abi.SECCOMP_SET_MODE_FILTER;
 import static dev.cordon.sandbox.linux.Abi.S_IFDIR;
 import static dev.cordon.sandbox.linux.Abi.S_IRWXU;
-import static dev.cordon.sandbox.linux.Abi.S_IXGRP;
-import static dev.cordon.sandbox.linux.Abi.S_IXOTH;
-import static dev.cordon.sandbox.linux.Abi.S_IXUSR;
 
 import dev.cordon.policy.NativeText;
 import dev.cordon.policy.PathRules;
@@ -42,6 +39,7 @@ final class LandlockLaunch {
     private final Members members = Members.create();
     private final StandardStreams streams;
     private final TrafficLog log;
+    private final Substitutes substitutes;
     private final CleanUps cleanUps = new CleanUps();
     private int pid;
 
@@ -49,6 +47,7 @@ final class LandlockLaunch {
         this.streams = streams;
         this.survey = survey;
         this.files = files;
+        this.substitutes = new Substitutes(survey.substitutes());
         this.command = command;
         this.privilege = Privilege.forWorkspace(survey.policy().workspace());
         this.log = new TrafficLog(survey.policy().openings());
@@ -111,7 +110,7 @@ final class LandlockLaunch {
         FileBroker broker = new FileBroker(reach, own, writes);
         CallerView view = new CallerView(reach);
         InspectionCalls inspections = new InspectionCalls(reach, view);
-        OpenCalls opens = new OpenCalls(reach, view, floor, survey.substitutes(), broker);
+        OpenCalls opens = new OpenCalls(reach, view, floor, substitutes, broker);
         AttributeCalls attributes = new AttributeCalls(reach, view, broker);
         ProcessCalls processes = new ProcessCalls(members);
         KeptPorts keptPorts = new KeptPorts(members);
@@ -127,6 +126,9 @@ final class LandlockLaunch {
             }
             if (InspectionCalls.CALLS.contains(call.syscall)) {
                 return inspections.answer(call);
+            }
+            if (Substitutes.CALLS.contains(call.syscall)) {
+                return substitutes.describe(call);
             }
             FileChange change = FileChange.of(call);
             if (change.kind() == FileChange.Kind.OPEN) {
@@ -188,8 +190,8 @@ final class LandlockLaunch {
             child.add("enter " + directory, Syscall.FCHDIR, held.getLast().number());
             privilege.lower(child);
             landlock.imposeOn(child);
-            byte[] supervised =
-                    SeccompProgram.compile(Native.ARCHITECTURE, LandlockFilters.supervised(policy.network()));
+            byte[] supervised = SeccompProgram.compile(
+                    Native.ARCHITECTURE, LandlockFilters.supervised(policy.network(), substitutes));
             byte[] refused = SeccompProgram.compile(
                     Native.ARCHITECTURE,
                     LandlockFilters.refused(policy.network(), Landlock.SCOPES_SIGNALS),
@@ -236,13 +238,11 @@ final class LandlockLaunch {
                 landlock.allow(file, Landlock.READ | (Stat.of(file).is(S_IFDIR) ? LANDLOCK_ACCESS_FS_READ_DIR : 0));
             }
         }
-        floor.programTrees.forEach((tree, substituted) -> {
-            if (substituted.stream().noneMatch(file -> (Stat.of(file).mode() & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0)) {
-                try (Fd directory = Fd.locate(tree)) {
-                    landlock.allow(directory, Landlock.READ);
-                }
+        for (Path tree : floor.programTrees) {
+            try (Fd directory = Fd.locate(tree)) {
+                landlock.allow(directory, Landlock.READ);
             }
-        });
+        }
         for (Path device : SystemPaths.STANDARD_DEVICES) {
             try (Fd file = Fd.locate(device)) {
                 landlock.allow(file, LANDLOCK_ACCESS_FS_READ_FILE | Landlock.WRITE_IN_PLACE);

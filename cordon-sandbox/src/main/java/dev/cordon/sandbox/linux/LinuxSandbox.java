@@ -104,8 +104,8 @@ public final class LinuxSandbox implements Backend {
     }
 
     @Override
-    public SharedExecution open(Survey survey, Supplier<Optional<Path>> newSecret) {
-        return SharedSandbox.open(survey, newSecret, this);
+    public SharedExecution open(Survey survey, Supplier<Optional<Path>> gaps) {
+        return SharedSandbox.open(survey, gaps, this);
     }
 
     /** {@code input} takes the place of the command's own. */

@@ -18,7 +18,6 @@ import static dev.cordon.sandbox.linux.Abi.S_IFDIR;
 import static dev.cordon.sandbox.linux.Abi.S_IFIFO;
 import static dev.cordon.sandbox.linux.Abi.S_IFLNK;
 import static dev.cordon.sandbox.linux.Abi.S_IFREG;
-import static dev.cordon.sandbox.linux.Abi.S_IRUSR;
 import static dev.cordon.sandbox.linux.Abi.TIOCGPTN;
 import static dev.cordon.sandbox.linux.Errno.EACCES;
 import static dev.cordon.sandbox.linux.Errno.EEXIST;
@@ -31,7 +30,6 @@ import dev.cordon.policy.NativeText;
 import dev.cordon.policy.SystemPaths;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
@@ -52,10 +50,10 @@ final class OpenCalls {
     private final Reach reach;
     private final CallerView view;
     private final Floor floor;
-    private final Map<Path, String> substitutes;
+    private final Substitutes substitutes;
     private final FileBroker broker;
 
-    OpenCalls(Reach reach, CallerView view, Floor floor, Map<Path, String> substitutes, FileBroker broker) {
+    OpenCalls(Reach reach, CallerView view, Floor floor, Substitutes substitutes, FileBroker broker) {
         this.reach = reach;
         this.view = view;
         this.floor = floor;
@@ -166,8 +164,8 @@ final class OpenCalls {
             return allowed ? openJudged(call, change, found.file(), stat) : decline(change, EACCES);
         }
         if (writes ? reach.mayWrite(path) : reach.mayRead(path)) {
-            return substitutes.containsKey(path)
-                    ? reopen(call, change, substitute(call, substitutes.get(path), stat))
+            return substitutes.standsFor(path)
+                    ? Attempt.of(substitutes.open(call, found, passed(change), change.flags()))
                     : openJudged(call, change, found.file(), stat);
         }
         if (!kernelDecides(change)) {
@@ -182,13 +180,6 @@ final class OpenCalls {
             }
         }
         return writes && !stat.is(S_IFCHR) ? refused(call, change, path) : decline(change, EACCES);
-    }
-
-    /** An archive takes its mode from the open file, and a new file in memory lets everyone write and execute it. */
-    private static Fd substitute(Call call, String text, Stat real) {
-        Fd file = call.keep(Fd.inMemory(NativeText.toBytes(text)));
-        Refusal.unless(PathCalls.changeMode(Path.of(file.procPath()), real.mode() | S_IRUSR));
-        return file;
     }
 
     private static boolean isStandardStream(Call call, FileChange change, Stat stat) {

@@ -17,6 +17,7 @@ import dev.cordon.policy.CordonException;
 import dev.cordon.policy.NativeText;
 import dev.cordon.policy.SystemPaths;
 import dev.cordon.sandbox.PrivateDirectory;
+import dev.cordon.sandbox.RandomName;
 import dev.cordon.sandbox.survey.FileKind;
 import dev.cordon.sandbox.survey.FileView;
 import java.io.IOException;
@@ -26,7 +27,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * A run's private files on the host. They lie in {@code /dev/shm}, of which every sandbox has its own, so no profile
@@ -63,8 +63,7 @@ public final class RunDirectory implements PrivateDirectory {
             long made = PathCalls.makeDirectory(base, S_IRWXU);
             boolean shared = made == -EEXIST;
             Errno.check(shared ? 0 : made, "create " + base);
-            Path path =
-                    base.resolve(Long.toHexString(ThreadLocalRandom.current().nextLong()));
+            Path path = base.resolve(RandomName.next());
             made = PathCalls.makeDirectory(path, S_IRWXU);
             requirePrivate(base);
             Fd lock = Fd.openDirectory(path);

@@ -16,7 +16,6 @@ import dev.cordon.sandbox.Execution;
 import dev.cordon.sandbox.Installation;
 import dev.cordon.sandbox.Outcome;
 import dev.cordon.sandbox.SharedExecution;
-import dev.cordon.sandbox.Threads;
 import dev.cordon.sandbox.survey.LinkResolver;
 import dev.cordon.sandbox.survey.Survey;
 import java.io.IOException;
@@ -33,7 +32,7 @@ import java.util.function.Supplier;
 /** An ordinary sandbox whose one command is a {@link Starter}, and this process's side of the talk with it. */
 final class SharedSandbox implements SharedExecution {
     private static final int MAX_COMPLAINT_BYTES = 1000;
-    private static final String KILLED = ", since the process that starts its commands was killed";
+    private static final String KILLED = "the process that starts its commands was killed";
 
     private final LinuxProcess process;
     private final SessionLine line;
@@ -44,19 +43,19 @@ final class SharedSandbox implements SharedExecution {
     /** Guards the descriptors against their closing. */
     private final Object sending = new Object();
 
-    private final Supplier<Optional<Path>> newSecret;
+    private final SessionWatch watch;
     private final CompletableFuture<String> whyEnded = new CompletableFuture<>();
-    private Optional<MountWatch> mounts = Optional.empty();
+
     private boolean isLineClosed;
 
-    private SharedSandbox(LinuxProcess process, SessionLine line, Policy policy, Supplier<Optional<Path>> newSecret) {
+    private SharedSandbox(LinuxProcess process, SessionLine line, Policy policy, Supplier<Optional<Path>> gaps) {
         this.process = process;
         this.line = line;
         this.policy = policy;
-        this.newSecret = newSecret;
+        this.watch = new SessionWatch(gaps, this::endBecause);
     }
 
-    static SharedSandbox open(Survey survey, Supplier<Optional<Path>> newSecret, LinuxSandbox backend) {
+    static SharedSandbox open(Survey survey, Supplier<Optional<Path>> gaps, LinuxSandbox backend) {
         Policy asked = survey.policy();
         List<Rule> forStarter = new ArrayList<>();
         for (Path path : Installation.paths()) {
@@ -83,10 +82,10 @@ final class SharedSandbox implements SharedExecution {
                 process,
                 ends.getFirst(),
                 process.policy.withTimeLimit(asked.limits().time()),
-                newSecret);
+                gaps);
         try {
             shared.requireReady();
-            shared.watchMounts();
+            shared.watch.start(process, shared.line.socket());
             return shared;
         } catch (RuntimeException | Error e) {
             process.close();
@@ -116,39 +115,9 @@ final class SharedSandbox implements SharedExecution {
         }
     }
 
-    /** One watch is for the processes that run already, and one makes sure that no command starts in the meantime. */
-    private void watchMounts() {
-        mounts = process.watchMounts();
-        process.watchMounts().ifPresent(watch -> {
-            Fd stop = line.socket().duplicate(0).orThrow("watch the session");
-            Threads.detach("cordon-mount-watch", () -> {
-                try (watch;
-                        stop) {
-                    watch.awaitLoss(stop).ifPresent(this::endForLoss);
-                }
-            });
-        });
-    }
-
-    private void endForLoss(Path path) {
-        endBecause(", since the host replaced or removed " + path + ", which it protected");
-    }
-
     private void endBecause(String reason) {
-        whyEnded.complete("the session has ended" + reason + ".");
+        whyEnded.complete("the session has ended, since " + reason + ".");
         process.kill();
-    }
-
-    private void requireIntact() {
-        newSecret.get().ifPresent(path -> endBecause(", since " + path + " is new, and must be hidden"));
-        synchronized (sending) {
-            if (!isLineClosed) {
-                mounts.flatMap(MountWatch::lost).ifPresent(this::endForLoss);
-            }
-        }
-        if (whyEnded.isDone()) {
-            throw refusal();
-        }
     }
 
     private CordonException refusal() {
@@ -162,7 +131,10 @@ final class SharedSandbox implements SharedExecution {
 
     @Override
     public Execution start(Command command) {
-        requireIntact();
+        watch.check();
+        if (whyEnded.isDone()) {
+            throw refusal();
+        }
         Policy own = command.adjust(policy);
         SessionLine.Request request =
                 new SessionLine.Request(ProgramCheck.of(command, own), Invocation.of(command, own));
@@ -172,7 +144,7 @@ final class SharedSandbox implements SharedExecution {
                 streams,
                 own.limits().time(),
                 signal -> send(new SessionLine.Order(number, signal, List.of())),
-                () -> endBecause(", since a command in it could not be killed"));
+                () -> endBecause("a command in it could not be killed"));
         running.put(number, started);
         try (Fd file = Fd.inMemory(request.encode())) {
             List<Fd> descriptors = new ArrayList<>(streams.openLate(command));
@@ -216,8 +188,8 @@ final class SharedSandbox implements SharedExecution {
         synchronized (sending) {
             isLineClosed = true;
             line.close();
-            mounts.ifPresent(MountWatch::close);
         }
+        watch.close();
     }
 
     private void finish(int number, Outcome outcome) {
@@ -231,7 +203,7 @@ final class SharedSandbox implements SharedExecution {
 
     @Override
     public void close() {
-        endBecause(", since it was closed");
+        endBecause("it was closed");
         process.close();
     }
 }

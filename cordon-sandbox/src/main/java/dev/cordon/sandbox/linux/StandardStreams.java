@@ -107,12 +107,11 @@ final class StandardStreams implements AutoCloseable {
     }
 
     private Fd pipe(int number) {
-        List<Fd> ends = Fd.pipe();
-        pipeEnds.add(ends.get(number == 0 ? 0 : 1));
+        Fd own = openPipe(number);
         if (number == 0) {
-            toCommand = Optional.of(new CommandInput(ends.getLast()));
+            toCommand = Optional.of(new CommandInput(own));
         } else {
-            outputs.add(new CommandOutput(ends.getFirst()));
+            outputs.add(new CommandOutput(own));
             fromCommand[number - 1] = new BufferedInputStream(outputs.getLast());
         }
         return pipeEnds.getLast();
@@ -120,14 +119,20 @@ final class StandardStreams implements AutoCloseable {
 
     /** A pipe that is empty, or whose content is dropped. */
     private Fd nothing(int number) {
-        List<Fd> ends = Fd.pipe();
+        Fd own = openPipe(number);
         if (number == 0) {
-            ends.getLast().close();
+            own.close();
         } else {
-            new CommandOutput(ends.getFirst()).cutOff();
+            new CommandOutput(own).cutOff();
         }
-        pipeEnds.add(ends.get(number == 0 ? 0 : 1));
         return pipeEnds.getLast();
+    }
+
+    /** Notes the command's end, and returns the other. */
+    private Fd openPipe(int number) {
+        List<Fd> ends = Fd.pipe();
+        pipeEnds.add(ends.get(number == 0 ? 0 : 1));
+        return ends.get(number == 0 ? 1 : 0);
     }
 
     /** Ends the output of a command that may have left processes behind. */

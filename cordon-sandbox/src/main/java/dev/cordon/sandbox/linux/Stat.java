@@ -23,7 +23,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
 /** What {@code statx} says of a file. If it failed, {@code error} is the negated error number and the rest is zero. */
-record Stat(int error, int mode, int owner, int links, long device, long inode, long birthNanos) {
+record Stat(int error, int mode, int owner, int links, long device, long inode, long size, long birthNanos) {
+    static final int STATX_BYTES = 256;
+
     private static final int OWNER_READ_MARK = S_ISVTX | S_IRUSR;
 
     /** The modes by which every run knows a placeholder. Nothing else is sticky and yet writable by nobody. */
@@ -33,7 +35,7 @@ record Stat(int error, int mode, int owner, int links, long device, long inode, 
     static final int PLACEHOLDER_DIRECTORY_MODE = S_IFDIR | OWNER_READ_MARK | S_IXUSR;
 
     static Stat of(Fd file) {
-        return file.isOpen() ? at(file, "") : new Stat(file.number(), 0, 0, 0, 0, 0, 0);
+        return file.isOpen() ? at(file, "") : new Stat(file.number(), 0, 0, 0, 0, 0, 0, 0);
     }
 
     static Stat of(Path path) {
@@ -43,7 +45,7 @@ record Stat(int error, int mode, int owner, int links, long device, long inode, 
     /** Does not follow a link at the end. */
     static Stat at(Fd directory, String name) {
         try (Memory memory = new Memory()) {
-            Memory.Block statx = memory.allocate(256);
+            Memory.Block statx = memory.allocate(STATX_BYTES);
             int flags = AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH;
             long result = Native.retrying(
                     Syscall.STATX,
@@ -60,6 +62,7 @@ record Stat(int error, int mode, int owner, int links, long device, long inode, 
                     fields.getInt(16),
                     fields.getLong(136),
                     fields.getLong(32),
+                    fields.getLong(40),
                     fields.getLong(80) * 1_000_000_000L + fields.getInt(88));
         }
     }

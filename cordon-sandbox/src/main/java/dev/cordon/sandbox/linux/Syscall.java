@@ -31,6 +31,8 @@ enum Syscall {
     FREMOVEXATTR(199, 16),
     FSETXATTR(190, 7),
     FSOPEN(430, 430),
+    FSTAT(5, 80),
+    NEWFSTATAT(262, 79),
     FSTATFS(138, 44),
     FUTIMESAT(261),
     GETDENTS64(217, 61),

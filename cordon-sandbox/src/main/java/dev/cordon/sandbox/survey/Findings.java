@@ -39,11 +39,7 @@ final class Findings {
 
     private final FileView files;
 
-    private final boolean searchesRepositories;
-
-    /** @param searchesRepositories whether to walk whole trees for nested ones */
-    Findings(FileView files, boolean searchesRepositories) {
-        this.searchesRepositories = searchesRepositories;
+    Findings(FileView files) {
         this.files = files;
         this.resolver = new LinkResolver(files);
     }
@@ -76,9 +72,7 @@ final class Findings {
 
     /** Visits a tree but for {@code stops} and git directories. */
     void walk(Path top, Set<Path> stops, BiConsumer<Path, List<FileView.Child>> visit) {
-        if (!searchesRepositories) {
-            return;
-        }
+
         walk(new Stop<>(top, stops), (stop, children) -> {
             visit.accept(stop.directory, children);
             List<Stop<Set<Path>>> below = new ArrayList<>();

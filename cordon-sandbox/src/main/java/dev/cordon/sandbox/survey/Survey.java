@@ -4,6 +4,7 @@ import dev.cordon.policy.Access;
 import dev.cordon.policy.CordonException;
 import dev.cordon.policy.Glob;
 import dev.cordon.policy.GlobRule;
+import dev.cordon.policy.Guard;
 import dev.cordon.policy.Openings;
 import dev.cordon.policy.PathRules;
 import dev.cordon.policy.Policy;
@@ -15,7 +16,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * A policy bound to the files that exist now: each path is a real one, each glob's matches are rules, and each
@@ -41,13 +45,28 @@ public record Survey(
         return of(asked, host, true);
     }
 
-    /** The {@link #secrets} as they are now, but for those in nested repositories, which take long to find. */
-    public static Set<Path> secretsNow(Policy asked, FileView host) {
-        return of(asked, host, false).secrets();
+    /**
+     * A path that a new survey would hide or protect, and this one does not. It leaves out nested repositories, which take long to find.
+     * The result is to be asked again and again.
+     */
+    public Supplier<Optional<Path>> gaps(Policy asked, FileView host) {
+        Set<Path> known = secrets();
+        return () -> {
+            Survey now = of(asked, host, false);
+            Stream<Path> places = Stream.concat(
+                    now.policy.paths().guards().stream()
+                            .map(Guard::path)
+                            .filter(path -> now.policy.paths().access(path) != Access.WRITE),
+                    now.restrictionLinks.stream().filter(link -> !restrictionLinks.contains(link)));
+            return Stream.concat(
+                            now.secrets().stream().filter(path -> !known.contains(path)),
+                            places.filter(path -> policy.paths().access(path) == Access.WRITE))
+                    .findFirst();
+        };
     }
 
     /** What the command may not read, or only in part. */
-    public Set<Path> secrets() {
+    private Set<Path> secrets() {
         Set<Path> secrets = new HashSet<>(substitutes.keySet());
         policy.paths().rules().stream()
                 .filter(rule -> rule.access() == Access.DENY)
@@ -57,7 +76,7 @@ public record Survey(
 
     private static Survey of(Policy asked, FileView host, boolean searchesRepositories) {
         FileView files = RememberedKinds.of(host);
-        Findings findings = new Findings(files, searchesRepositories);
+        Findings findings = new Findings(files);
         List<Path> roots = new ArrayList<>();
         asked.workspaceRoots().forEach(root -> roots.add(findings.granted(root)));
         if (files.kind(roots.getFirst()) != FileKind.DIRECTORY) {
@@ -89,10 +108,10 @@ public record Survey(
         Set<Path> searched = Set.of();
         findings.guards.clear();
         if (!asked.fullAccess()) {
-            searched = new ProtectedPlaces(bound, files, findings, credentials).find();
+            searched = new ProtectedPlaces(bound, files, findings, credentials).find(searchesRepositories);
             credentials.searchToolSettings();
         }
-        credentials.search(searched);
+        credentials.search(searched, searchesRepositories);
         bound = bound.with(List.of(), findings.guards);
         List<Path> caches = List.of();
         if (!SystemPaths.WINDOWS) {

@@ -29,6 +29,7 @@ class AbiTest {
             }
         }
         expected.keySet().removeAll(NOT_IN_HEADERS);
+        expected.put("sizeof(struct stat)", Native.ARCHITECTURE.statBytes);
         expected.put("O_DIRECTORY", Native.ARCHITECTURE.oDirectory);
         expected.put("O_NOFOLLOW", Native.ARCHITECTURE.oNofollow);
         expected.put("AUDIT_ARCH_X86_64", Architecture.X86_64.audit);
@@ -73,7 +74,7 @@ class AbiTest {
 
     private static void assertCompiles(Map<String, Number> expected, String headers) throws Exception {
         StringBuilder source = new StringBuilder(
-                "#define _GNU_SOURCE\n#define __ARCH_WANT_SYS_CLONE3\n#define __ARCH_WANT_RENAMEAT\n#define __ARCH_WANT_SET_GET_RLIMIT\n");
+                "#define _GNU_SOURCE\n#define __ARCH_WANT_SYS_CLONE3\n#define __ARCH_WANT_RENAMEAT\n#define __ARCH_WANT_NEW_STAT\n#define __ARCH_WANT_SET_GET_RLIMIT\n");
         Stream.of(headers.strip().split("\\s+")).forEach(header -> source.append("#include <" + header + ">\n"));
         expected.forEach((name, value) ->
                 source.append("_Static_assert((int) (%1$s) == %2$d, \"%1$s\");\n".formatted(name, value.intValue())));
