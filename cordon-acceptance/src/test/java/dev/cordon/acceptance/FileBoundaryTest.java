@@ -301,4 +301,14 @@ class FileBoundaryTest extends Scene {
         assertAllFail(List.of("./tool", "cat f"), "--deny", "f", "--deny", "tool");
         assertAllFail(List.of("tools/true", "cat f"), "--deny", "f", "--deny", "tools");
     }
+
+    @Test
+    void nestedRepositoriesAreFoundInATreeThatAGlobHasSearched() throws Exception {
+        host("git init -q a/tree && git init -q --bare a/bare && git init -q --separate-git-dir ../outside/git a/linked && touch a/x.env")
+                .assertOk();
+        assertAllFail(
+                List.of("touch a/tree/.git/hooks/x", "touch a/bare/hooks/x", "echo >a/linked/.git", "cat a/x.env"),
+                "--deny",
+                "**/*.env");
+    }
 }

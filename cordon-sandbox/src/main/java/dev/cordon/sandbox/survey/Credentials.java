@@ -48,7 +48,7 @@ final class Credentials {
         GitPlaces git = new GitPlaces(policy.user(), (_, _) -> {}, _ -> {}, this::inspect);
         git.workTreesAround(policy.workspace(), files);
         for (Path checkout : nested ? checkouts : List.<Path>of()) {
-            findings.walk(checkout, searched, (directory, children) -> {
+            findings.walkForRepositories(checkout, searched, (directory, children) -> {
                 if (children.stream().anyMatch(child -> child.name().equals(".git"))) {
                     git.workTree(directory);
                 }

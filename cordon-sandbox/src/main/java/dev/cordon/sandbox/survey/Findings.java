@@ -16,8 +16,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** What a survey has found so far. Every path that goes in is resolved, and the links on its way are kept. */
 final class Findings {
@@ -29,6 +31,9 @@ final class Findings {
     /** Below this, starting threads costs more than it saves. */
     private static final int MIN_PARALLEL_BATCH = 256;
 
+    /** The names by which a directory shows that it is a repository, bare or not. */
+    private static final Set<String> REPOSITORY_MARKS = Set.of(".git", "HEAD", "objects", "refs");
+
     final LinkResolver resolver;
     final List<Rule> rules = new ArrayList<>();
     final List<Guard> guards = new ArrayList<>();
@@ -38,6 +43,9 @@ final class Findings {
     final Set<Path> gitConfigurations = new HashSet<>();
 
     private final FileView files;
+
+    /** What the search for repositories needs of each directory that the search for globs has listed. */
+    private final Map<Path, List<FileView.Child>> outlines = new ConcurrentHashMap<>();
 
     Findings(FileView files) {
         this.files = files;
@@ -70,29 +78,40 @@ final class Findings {
     /** A directory that is still to be visited, and what the visitor knows on reaching it. */
     record Stop<T>(Path directory, T state) {}
 
-    /** Visits a tree but for {@code stops} and git directories. */
-    void walk(Path top, Set<Path> stops, BiConsumer<Path, List<FileView.Child>> visit) {
+    /** Visits a tree but for {@code stops} and git directories. A listing may lack all but directories and the marks of a repository. */
+    void walkForRepositories(Path top, Set<Path> stops, BiConsumer<Path, List<FileView.Child>> visit) {
 
-        walk(new Stop<>(top, stops), (stop, children) -> {
-            visit.accept(stop.directory, children);
-            List<Stop<Set<Path>>> below = new ArrayList<>();
-            for (FileView.Child child : children) {
-                if (child.kind() == FileKind.DIRECTORY && !child.name().equals(".git")) {
-                    Path path = stop.directory.resolve(NativeText.toPath(child.name()));
-                    if (!stops.contains(path)) {
-                        below.add(new Stop<>(path, stops));
+        walk(
+                new Stop<>(top, stops),
+                directory -> Optional.ofNullable(outlines.remove(directory)).or(() -> list(directory)),
+                (stop, children) -> {
+                    visit.accept(stop.directory, children);
+                    List<Stop<Set<Path>>> below = new ArrayList<>();
+                    for (FileView.Child child : children) {
+                        if (child.kind() == FileKind.DIRECTORY && !child.name().equals(".git")) {
+                            Path path = stop.directory.resolve(NativeText.toPath(child.name()));
+                            if (!stops.contains(path)) {
+                                below.add(new Stop<>(path, stops));
+                            }
+                        }
                     }
-                }
-            }
-            return below;
-        });
+                    return below;
+                });
+    }
+
+    /** Visits the directories that each visit names, with their whole listings. */
+    <T> void walk(Stop<T> top, BiFunction<Stop<T>, List<FileView.Child>, List<Stop<T>>> visit) {
+        walk(top, this::listAndOutline, visit);
     }
 
     /**
      * Visits directories on this thread, and lists them on all processors. A visit names those to go on to. One that cannot be searched is
      * denied: its owner could reopen it inside, and reach what it hides.
      */
-    <T> void walk(Stop<T> top, BiFunction<Stop<T>, List<FileView.Child>, List<Stop<T>>> visit) {
+    private <T> void walk(
+            Stop<T> top,
+            Function<Path, Optional<List<FileView.Child>>> lister,
+            BiFunction<Stop<T>, List<FileView.Child>, List<Stop<T>>> visit) {
         Deque<Stop<T>> pending = new ArrayDeque<>(List.of(top));
         while (!pending.isEmpty()) {
             List<Stop<T>> batch = new ArrayList<>();
@@ -102,7 +121,7 @@ final class Findings {
             Iterator<Optional<List<FileView.Child>>> listings = (batch.size() < MIN_PARALLEL_BATCH
                             ? batch.stream()
                             : batch.parallelStream())
-                    .map(stop -> list(stop.directory))
+                    .map(stop -> lister.apply(stop.directory))
                     .toList()
                     .iterator();
             for (Stop<T> stop : batch) {
@@ -113,6 +132,20 @@ final class Findings {
                 pending.addAll(visit.apply(stop, children.orElse(List.of())));
             }
         }
+    }
+
+    private Optional<List<FileView.Child>> listAndOutline(Path directory) {
+        Optional<List<FileView.Child>> listing = list(directory);
+        listing.ifPresent(children -> {
+            List<FileView.Child> outline = new ArrayList<>(0);
+            for (FileView.Child child : children) {
+                if (child.kind() == FileKind.DIRECTORY || REPOSITORY_MARKS.contains(child.name())) {
+                    outline.add(child);
+                }
+            }
+            outlines.put(directory, outline);
+        });
+        return listing;
     }
 
     private Optional<List<FileView.Child>> list(Path directory) {

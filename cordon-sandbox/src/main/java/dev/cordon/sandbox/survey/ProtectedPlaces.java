@@ -67,7 +67,7 @@ final class ProtectedPlaces {
             git.workTreesAround(top, files);
             if (inWorkspace) {
                 if (nested) {
-                    findings.walk(
+                    findings.walkForRepositories(
                             top,
                             stops,
                             (directory, children) -> protectIfRepository(directory, children, directory.equals(top)));
