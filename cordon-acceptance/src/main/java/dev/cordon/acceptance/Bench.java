@@ -15,6 +15,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -140,19 +142,28 @@ final class Bench {
                 seconds.computeIfAbsent(side, _ -> new ArrayList<>()).add((System.nanoTime() - start) / 1e9);
             }
         }
-        double outside = medianAfterFirst(requireNonNull(seconds.get("outside")));
-        System.out.println("\n| Cordon's own Maven build | Median, ms | Share of the time outside |\n|---|--:|--:|");
-        new TreeMap<>(seconds)
-                .forEach((side, times) -> System.out.printf(
-                        Locale.ROOT,
-                        "| %s | %.0f | %.3f |%n",
-                        side,
-                        medianAfterFirst(times) * 1000,
-                        medianAfterFirst(times) / outside));
+        List<Double> outside = requireNonNull(seconds.get("outside"));
+        System.out.println(
+                "\n| Cordon's own Maven build | Median, ms | Share of the time outside | Middle half of the rounds |\n|---|--:|--:|--:|");
+        new TreeMap<>(seconds).forEach((side, times) -> {
+            double[] shares = sortedRounds(round -> times.get(round) / outside.get(round));
+            System.out.printf(
+                    Locale.ROOT,
+                    "| %s | %.0f | %.3f | %.3f to %.3f |%n",
+                    side,
+                    sortedRounds(times::get)[BUILD_ROUNDS / 2] * 1000,
+                    shares[BUILD_ROUNDS / 2],
+                    shares[BUILD_ROUNDS / 4],
+                    shares[BUILD_ROUNDS * 3 / 4]);
+        });
     }
 
-    private static double medianAfterFirst(List<Double> times) {
-        return times.stream().skip(1).sorted().toList().get(BUILD_ROUNDS / 2);
+    /** The first round only warms up. */
+    private static double[] sortedRounds(IntToDoubleFunction figure) {
+        return IntStream.rangeClosed(1, BUILD_ROUNDS)
+                .mapToDouble(figure)
+                .sorted()
+                .toArray();
     }
 
     private void fileWrites() throws IOException, InterruptedException {
