@@ -267,7 +267,7 @@ class FileBoundaryTest extends Scene {
         write(home.resolve(".npmrc"), "registry=https://registry.example/\n//registry.example/:_authToken=secret");
         inside("""
  set -e
- mkdir copy archive && cp -a .git ~/.npmrc copy
+ mkdir copy archive && cp -a .git ~/.npmrc copy && echo a=b >>copy/.npmrc
  python3 -m tarfile -c a.tar .git && tar -x -f a.tar -C archive
  (ulimit -n 64; cat .git/config >under-a-low-limit)
  python3 -c 'import os; os.close(0); assert os.open(".git/config", os.O_RDONLY) == 0'
@@ -290,9 +290,7 @@ class FileBoundaryTest extends Scene {
                                 "mkdir built && gcc -pthread -o built/race " + resource("file_race.c")
                                         + " && built/race . 300; cat f; chmod +x f; ./f",
                                 "--deny",
-                                "f",
-                                "--deny",
-                                "absent")
+                                "f")
                         .out())
                 .isEqualTo("changed its own\n");
         assertThat(work.resolve("f")).hasContent("secret");
@@ -300,6 +298,12 @@ class FileBoundaryTest extends Scene {
                 .assertOk();
         assertAllFail(List.of("./tool", "cat f"), "--deny", "f", "--deny", "tool");
         assertAllFail(List.of("tools/true", "cat f"), "--deny", "f", "--deny", "tools");
+        if (LANDLOCK) {
+            // Bubblewrap keeps a missing name taken instead.
+            Process run = startPaused("later/true || echo refused", "--deny", "later");
+            host("cp -r tools later && later/true").assertOk();
+            assertThat(finish(run).out()).isEqualTo("refused\n");
+        }
     }
 
     @Test
@@ -310,5 +314,29 @@ class FileBoundaryTest extends Scene {
                 List.of("touch a/tree/.git/hooks/x", "touch a/bare/hooks/x", "echo >a/linked/.git", "cat a/x.env"),
                 "--deny",
                 "**/*.env");
+    }
+
+    @Test
+    void aScrubbedFileStaysWholeWhenTheHostShortensTheRealOne() throws Exception {
+        Path real = write(home.resolve(".npmrc"), "//registry.example/:_authToken=secret\nfund=false\n");
+        Process run = startPaused("node -p 'fs.readFileSync(os.homedir() + \"/.npmrc\").toString()'");
+        write(real, "a=b\n");
+        assertThat(finish(run).assertOk().out()).contains("fund=false").doesNotContain("secret");
+    }
+
+    @Test
+    void aCacheIsWritableOrARefusalNamesAllOfIt() throws Exception {
+        Path cache = write(home.resolve(".m2/repository/group/cached"), "")
+                .getParent()
+                .getParent();
+        Result result = inside("mkdir ~/.m2/repository/group/new");
+        assertThat(result.err())
+                .isEqualTo(
+                        LANDLOCK
+                                ? result.err().lines().findFirst().orElseThrow()
+                                        + "\ncordon: refused any write to the cache %1$s. To let the command change the real one: --write %1$s\n"
+                                                .formatted(cache)
+                                : "");
+        assertThat(namesIn(cache.resolve("group"))).containsExactly("cached");
     }
 }

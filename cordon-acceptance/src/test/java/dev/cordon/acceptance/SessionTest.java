@@ -11,6 +11,8 @@ import dev.cordon.sandbox.Session;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** When a session of the Java API ends by itself, and what it refuses. */
 class SessionTest extends Scene {
@@ -37,6 +39,27 @@ class SessionTest extends Scene {
             bash(next, "! touch hooks/pre-commit").assertOk();
         }
         assertThat(namesIn(work.resolve("hooks"))).containsExactly("control");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "git -C nested config core.hooksPath hooks",
+                "git -C nested config http.extraHeader secret",
+                "git config user.name Other",
+                "chmod +x .env"
+            })
+    void soDoesAnyOtherChangeThatASurveyWouldHeed(String change) throws Exception {
+        host("git init -q && git config http.extraHeader secret && git init -q nested && touch .env")
+                .assertOk();
+        try (Session session = Sandbox.builder(work).deny(".env").build().open()) {
+            bash(session, "touch nested/control && git init -q new").assertOk();
+            bash(session, "true").assertOk();
+            host(change).assertOk();
+            assertThatThrownBy(() -> bash(session, "true"))
+                    .isInstanceOf(CordonException.class)
+                    .hasMessageContaining("Open another");
+        }
     }
 
     @Test

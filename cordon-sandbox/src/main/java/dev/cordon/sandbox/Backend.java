@@ -9,12 +9,11 @@ import dev.cordon.sandbox.doctor.Doctor;
 import dev.cordon.sandbox.linux.LinuxSandbox;
 import dev.cordon.sandbox.macos.MacSandbox;
 import dev.cordon.sandbox.survey.FileView;
+import dev.cordon.sandbox.survey.Gaps;
 import dev.cordon.sandbox.survey.Survey;
 import dev.cordon.sandbox.windows.WindowsSandbox;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** What an operating system contributes to a {@link BoundSandbox}. */
 public interface Backend {
@@ -38,12 +37,8 @@ public interface Backend {
 
     Execution start(Survey survey, Command command);
 
-    /**
-     * Opens a sandbox for many commands.
-     *
-     * @param gaps looks for a path that a new survey would hide or protect, and this one does not
-     */
-    default SharedExecution open(Survey survey, Supplier<Optional<Path>> gaps) {
+    /** Opens a sandbox for many commands. */
+    default SharedExecution open(Survey survey, Gaps gaps) {
         throw new CordonException("only Linux has sessions. Start each command with Sandbox.start.");
     }
 

@@ -8,6 +8,7 @@ import dev.cordon.policy.NativeText;
 import dev.cordon.policy.Policy;
 import dev.cordon.policy.User;
 import dev.cordon.sandbox.survey.FileKind;
+import dev.cordon.sandbox.survey.Gaps;
 import dev.cordon.sandbox.survey.LinkResolver;
 import dev.cordon.sandbox.survey.Survey;
 import dev.cordon.sandbox.survey.Trust;
@@ -125,7 +126,7 @@ public final class BoundSandbox {
 
     SharedExecution open() {
         requireVisibleWorkspace();
-        return backend.open(survey, survey.gaps(asked, backend.files()));
+        return backend.open(survey, new Gaps(survey, asked, backend.files()));
     }
 
     private void requireVisibleWorkspace() {

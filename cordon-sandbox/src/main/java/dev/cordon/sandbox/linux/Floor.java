@@ -1,10 +1,9 @@
 package dev.cordon.sandbox.linux;
 
-import static dev.cordon.sandbox.linux.Abi.S_IFDIR;
+import static dev.cordon.sandbox.linux.Abi.S_IFREG;
 import static dev.cordon.sandbox.linux.Abi.S_IXGRP;
 import static dev.cordon.sandbox.linux.Abi.S_IXOTH;
 import static dev.cordon.sandbox.linux.Abi.S_IXUSR;
-import static dev.cordon.sandbox.linux.Errno.ENOENT;
 
 import dev.cordon.policy.Access;
 import dev.cordon.policy.Ancestry;
@@ -32,7 +31,8 @@ final class Floor {
     /**
      * Writable trees that only single files, substituted or denied, keep from being granted. A program that is built there can run only if the
      * kernel may read the whole tree. So it may, and then no open that could read a file goes on to it. That leaves {@code execve}, which
-     * takes no file without an execute bit. A denied directory gets no such treatment, since it may hold programs.
+     * takes no file without an execute bit. A denied directory gets no such treatment, since it may hold programs, nor a
+     * missing path, which may become one.
      */
     final Set<Path> programTrees = new TreeSet<>();
 
@@ -48,7 +48,7 @@ final class Floor {
                                 .filter(path -> !rules.access(path).showsHost()),
                         substituted.stream())
                 .forEach(path -> {
-                    if (rules.access(path) != Access.PRIVATE && cannotRun(path)) {
+                    if (isPlainFile(path)) {
                         inert.add(path);
                     } else {
                         Ancestry.addWithParents(path, partlyHidden);
@@ -79,10 +79,9 @@ final class Floor {
         }
     }
 
-    private static boolean cannotRun(Path path) {
+    private static boolean isPlainFile(Path path) {
         Stat stat = Stat.of(path);
-        return stat.error() == -ENOENT
-                || (stat.error() == 0 && !stat.is(S_IFDIR) && (stat.mode() & (S_IXUSR | S_IXGRP | S_IXOTH)) == 0);
+        return stat.is(S_IFREG) && (stat.mode() & (S_IXUSR | S_IXGRP | S_IXOTH)) == 0;
     }
 
     /** The highest writable directory above a file in which nothing hidden could be run. */

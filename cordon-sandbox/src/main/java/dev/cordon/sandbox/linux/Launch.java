@@ -1,5 +1,7 @@
 package dev.cordon.sandbox.linux;
 
+import static dev.cordon.sandbox.linux.Abi.S_IRUSR;
+
 import dev.cordon.policy.Access;
 import dev.cordon.policy.CordonException;
 import dev.cordon.policy.Denial;
@@ -101,9 +103,12 @@ final class Launch {
         }
         extras.addAll(SshConfiguration.copies(privilege, rules, files, run));
         Map<Path, Path> substitutes = new HashMap<>();
-        survey.substitutes()
-                .forEach((file, text) ->
-                        substitutes.put(file, run.write("substitute-" + substitutes.size(), NativeText.toBytes(text))));
+        survey.substitutes().forEach((file, text) -> {
+            Path copy = run.write("substitute-" + substitutes.size(), NativeText.toBytes(text));
+            // The mount keeps it from changing. A copy of it that the command makes takes this mode.
+            PathCalls.changeMode(copy, Stat.of(file).mode() | S_IRUSR);
+            substitutes.put(file, copy);
+        });
         return new MountPlanner(survey, rules, RememberedKinds.of(files), run.createMasks(), substitutes)
                 .plan(extras, privilege.uid() == 0);
     }

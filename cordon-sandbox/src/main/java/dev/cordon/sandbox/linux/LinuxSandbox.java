@@ -8,7 +8,6 @@ import dev.cordon.policy.Denial;
 import dev.cordon.policy.Guard;
 import dev.cordon.policy.NativeText;
 import dev.cordon.policy.Policy;
-import dev.cordon.policy.ShellWords;
 import dev.cordon.policy.SystemPaths;
 import dev.cordon.policy.User;
 import dev.cordon.sandbox.Backend;
@@ -22,6 +21,7 @@ import dev.cordon.sandbox.doctor.Doctor;
 import dev.cordon.sandbox.doctor.UnixChecks;
 import dev.cordon.sandbox.survey.FileKind;
 import dev.cordon.sandbox.survey.FileView;
+import dev.cordon.sandbox.survey.Gaps;
 import dev.cordon.sandbox.survey.RememberedKinds;
 import dev.cordon.sandbox.survey.Survey;
 import dev.cordon.sandbox.survey.Trust;
@@ -30,7 +30,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The entry of both Linux backends. It tries bubblewrap, and takes Landlock where the host will not have that. */
@@ -104,7 +103,7 @@ public final class LinuxSandbox implements Backend {
     }
 
     @Override
-    public SharedExecution open(Survey survey, Supplier<Optional<Path>> gaps) {
+    public SharedExecution open(Survey survey, Gaps gaps) {
         return SharedSandbox.open(survey, gaps, this);
     }
 
@@ -175,9 +174,7 @@ public final class LinuxSandbox implements Backend {
             } catch (LateMounts.LayerFailure failure) {
                 // Without its layer a cache is read-only, which allows less.
                 caches.remove(failure.cache);
-                unwritable.add(new Denial(
-                        "any write to the cache " + failure.cache + " (" + failure.getMessage() + ")",
-                        "To let the command change the real one: --write " + ShellWords.quote(failure.cache)));
+                unwritable.add(RefusedWrite.inCache(failure.cache, " (" + failure.getMessage() + ")"));
             }
         }
     }

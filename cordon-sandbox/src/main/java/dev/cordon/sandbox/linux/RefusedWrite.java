@@ -34,6 +34,13 @@ final class RefusedWrite {
                 call, change, named, policy, file -> policy.paths().access(CallerPaths.pathOf(file)) != Access.WRITE);
     }
 
+    /** @param why it has no layer, for the end of the description */
+    static Denial inCache(Path cache, String why) {
+        return new Denial(
+                "any write to the cache " + cache + why,
+                "To let the command change the real one: --write " + ShellWords.quote(cache));
+    }
+
     private static Optional<Denial> find(
             Call call, FileChange change, Path named, Policy policy, Predicate<Fd> isReadOnly) {
         Fd root = call.keep(Fd.open("/proc/" + call.thread + "/root", O_PATH));

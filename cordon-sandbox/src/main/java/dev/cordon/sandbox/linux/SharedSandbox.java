@@ -16,6 +16,7 @@ import dev.cordon.sandbox.Execution;
 import dev.cordon.sandbox.Installation;
 import dev.cordon.sandbox.Outcome;
 import dev.cordon.sandbox.SharedExecution;
+import dev.cordon.sandbox.survey.Gaps;
 import dev.cordon.sandbox.survey.LinkResolver;
 import dev.cordon.sandbox.survey.Survey;
 import java.io.IOException;
@@ -27,7 +28,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 
 /** An ordinary sandbox whose one command is a {@link Starter}, and this process's side of the talk with it. */
 final class SharedSandbox implements SharedExecution {
@@ -48,14 +48,14 @@ final class SharedSandbox implements SharedExecution {
 
     private boolean isLineClosed;
 
-    private SharedSandbox(LinuxProcess process, SessionLine line, Policy policy, Supplier<Optional<Path>> gaps) {
+    private SharedSandbox(LinuxProcess process, SessionLine line, Policy policy, Gaps gaps) {
         this.process = process;
         this.line = line;
         this.policy = policy;
         this.watch = new SessionWatch(gaps, this::endBecause);
     }
 
-    static SharedSandbox open(Survey survey, Supplier<Optional<Path>> gaps, LinuxSandbox backend) {
+    static SharedSandbox open(Survey survey, Gaps gaps, LinuxSandbox backend) {
         Policy asked = survey.policy();
         List<Rule> forStarter = new ArrayList<>();
         for (Path path : Installation.paths()) {

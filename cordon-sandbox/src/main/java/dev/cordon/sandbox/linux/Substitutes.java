@@ -3,6 +3,7 @@ package dev.cordon.sandbox.linux;
 import static dev.cordon.sandbox.linux.Abi.AT_EMPTY_PATH;
 import static dev.cordon.sandbox.linux.Abi.AT_FDCWD;
 import static dev.cordon.sandbox.linux.Abi.AT_SYMLINK_NOFOLLOW;
+import static dev.cordon.sandbox.linux.Abi.O_PATH;
 import static dev.cordon.sandbox.linux.Abi.S_IRUSR;
 import static dev.cordon.sandbox.linux.Errno.ENOENT;
 import static dev.cordon.sandbox.linux.SeccompProgram.hasFlag;
@@ -33,6 +34,11 @@ final class Substitutes {
     private static final int FIRST_DESCRIPTOR = 1008;
 
     private static final int DESCRIPTORS = 16;
+
+    /** Where the size lies in each struct, on both processors. */
+    private static final int ST_SIZE = 48;
+
+    private static final int STX_SIZE = 40;
 
     private static final int MAX_PADDED_BYTES = 16 << 20;
 
@@ -107,11 +113,13 @@ final class Substitutes {
         return Attempt.of(files.stream()
                 .filter(file -> shown.equals("/memfd:" + nameOf(file) + " (deleted)"))
                 .findFirst()
-                .map(file -> describe(call, file))
+                .map(file -> describe(
+                        call, file, Stat.of(call.keep(Fd.open(link, O_PATH))).size()))
                 .orElse(Attempt.PROCEED));
     }
 
-    private static long describe(Call call, Path file) {
+    /** The size stays the copy's, since the host may have changed the real file. */
+    private static long describe(Call call, Path file, long size) {
         try (Memory memory = new Memory()) {
             boolean extended = call.syscall == Syscall.STATX;
             int length = extended ? Stat.STATX_BYTES : Native.ARCHITECTURE.statBytes;
@@ -124,6 +132,7 @@ final class Substitutes {
             if (result != 0) {
                 return Attempt.PROCEED;
             }
+            fields.bytes().putLong(extended ? STX_SIZE : ST_SIZE, size);
             call.write(call.argument(extended ? 4 : call.syscall == Syscall.FSTAT ? 1 : 2), fields.copy(length));
             // A result that the caller missed must not be kept for a repeat, whose buffer would stay unfilled.
             call.answer(0);

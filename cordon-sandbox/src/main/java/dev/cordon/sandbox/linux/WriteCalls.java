@@ -8,6 +8,7 @@ import dev.cordon.sandbox.GitSettings;
 import dev.cordon.sandbox.survey.FileView;
 import dev.cordon.sandbox.survey.Repository;
 import dev.cordon.sandbox.survey.Survey;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,12 +36,14 @@ final class WriteCalls implements AutoCloseable {
     private final Policy policy;
     private final Consumer<Denial> refusals;
     private final List<Repository> repositories;
+    private final List<Path> caches;
     private final Map<Repository, GitWrites> writable = new HashMap<>();
 
     WriteCalls(Survey survey, FileView files, Consumer<Denial> refusals) {
         this.policy = survey.policy();
         this.refusals = refusals;
         this.repositories = survey.repositories();
+        this.caches = survey.caches();
         if (policy.writes().commits()) {
             repositories.forEach(
                     repository -> writable.put(repository, new GitWrites(repository, survey, files, refusals)));
@@ -103,12 +106,24 @@ final class WriteCalls implements AutoCloseable {
                         "To allow add, commit, branch and stash: --allow-git-commit"));
             }
         } else {
-            finder.find(call, change, target, policy).ifPresent(refusals);
+            finder.find(call, change, target, policy)
+                    .map(denial -> forCache(target).orElse(denial))
+                    .ifPresent(refusals);
             if (!source.equals(target)) {
                 finder.find(call, change, source, policy).ifPresent(refusals);
             }
         }
         return Attempt.PROCEED;
+    }
+
+    /** A tool writes all over its cache, so a narrower grant would only lead to the next refusal. */
+    private Optional<Denial> forCache(Path file) {
+        return caches.stream()
+                .filter(cache -> file.startsWith(cache)
+                        && policy.paths().access(file) == Access.READ
+                        && Files.isDirectory(cache))
+                .reduce((_, inner) -> inner)
+                .map(cache -> RefusedWrite.inCache(cache, ""));
     }
 
     /** Worktrees share files, and git works from the top of its own. */

@@ -30,7 +30,7 @@ final class Credentials {
     }
 
     /** Looks at the repositories around the workspace and in the checkouts, but for the trees already searched. */
-    void search(Set<Path> searched, boolean nested) {
+    void search(Set<Path> searched) {
         List<Path> checkouts = new ArrayList<>(policy.checkouts());
         checkouts.removeAll(searched);
         for (Rule rule : policy.paths().rules()) {
@@ -47,7 +47,7 @@ final class Credentials {
         }
         GitPlaces git = new GitPlaces(policy.user(), (_, _) -> {}, _ -> {}, this::inspect);
         git.workTreesAround(policy.workspace(), files);
-        for (Path checkout : nested ? checkouts : List.<Path>of()) {
+        for (Path checkout : checkouts) {
             findings.walkForRepositories(checkout, searched, (directory, children) -> {
                 if (children.stream().anyMatch(child -> child.name().equals(".git"))) {
                     git.workTree(directory);

@@ -20,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** What a survey has found so far. Every path that goes in is resolved, and the links on its way are kept. */
 final class Findings {
@@ -42,12 +43,18 @@ final class Findings {
 
     final Set<Path> gitConfigurations = new HashSet<>();
 
+    /** The directories in which a search for repositories saw one. */
+    final Set<Path> repositories = new TreeSet<>();
+
     private final FileView files;
+    private final Optional<Set<Path>> knownRepositories;
 
     /** What the search for repositories needs of each directory that the search for globs has listed. */
     private final Map<Path, List<FileView.Child>> outlines = new ConcurrentHashMap<>();
 
-    Findings(FileView files) {
+    /** @param knownRepositories the only ones to look at again, where there is no time to search */
+    Findings(FileView files, Optional<Set<Path>> knownRepositories) {
+        this.knownRepositories = knownRepositories;
         this.files = files;
         this.resolver = new LinkResolver(files);
     }
@@ -80,7 +87,14 @@ final class Findings {
 
     /** Visits a tree but for {@code stops} and git directories. A listing may lack all but directories and the marks of a repository. */
     void walkForRepositories(Path top, Set<Path> stops, BiConsumer<Path, List<FileView.Child>> visit) {
-
+        if (knownRepositories.isPresent()) {
+            knownRepositories.get().stream()
+                    .filter(known -> known.startsWith(top)
+                            && Stream.iterate(known, at -> !at.equals(top), Path::getParent)
+                                    .noneMatch(stops::contains))
+                    .forEach(known -> visit.accept(known, list(known).orElse(List.of())));
+            return;
+        }
         walk(
                 new Stop<>(top, stops),
                 directory -> Optional.ofNullable(outlines.remove(directory)).or(() -> list(directory)),
@@ -88,6 +102,9 @@ final class Findings {
                     visit.accept(stop.directory, children);
                     List<Stop<Set<Path>>> below = new ArrayList<>();
                     for (FileView.Child child : children) {
+                        if (child.name().equals(".git") || child.name().equals("HEAD")) {
+                            repositories.add(stop.directory);
+                        }
                         if (child.kind() == FileKind.DIRECTORY && !child.name().equals(".git")) {
                             Path path = stop.directory.resolve(NativeText.toPath(child.name()));
                             if (!stops.contains(path)) {

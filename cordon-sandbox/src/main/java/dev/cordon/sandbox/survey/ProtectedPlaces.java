@@ -45,8 +45,8 @@ final class ProtectedPlaces {
         this.git = new GitPlaces(policy.user(), this::protect, this::protectConfiguration, credentials::inspect);
     }
 
-    /** Returns the directories whose repositories it has seen to. {@code nested} is whether to walk them to their ends. */
-    Set<Path> find(boolean nested) {
+    /** Returns the directories that it searched for repositories. */
+    Set<Path> find() {
         Set<Path> searched = new HashSet<>();
         Set<Path> tops = writableTops();
         Set<Path> stops = new HashSet<>(tops);
@@ -66,12 +66,10 @@ final class ProtectedPlaces {
             }
             git.workTreesAround(top, files);
             if (inWorkspace) {
-                if (nested) {
-                    findings.walkForRepositories(
-                            top,
-                            stops,
-                            (directory, children) -> protectIfRepository(directory, children, directory.equals(top)));
-                }
+                findings.walkForRepositories(
+                        top,
+                        stops,
+                        (directory, children) -> protectIfRepository(directory, children, directory.equals(top)));
                 searched.add(top);
             }
         }

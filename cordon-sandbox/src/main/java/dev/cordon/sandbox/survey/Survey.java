@@ -4,7 +4,6 @@ import dev.cordon.policy.Access;
 import dev.cordon.policy.CordonException;
 import dev.cordon.policy.Glob;
 import dev.cordon.policy.GlobRule;
-import dev.cordon.policy.Guard;
 import dev.cordon.policy.Openings;
 import dev.cordon.policy.PathRules;
 import dev.cordon.policy.Policy;
@@ -13,13 +12,10 @@ import dev.cordon.policy.Rule;
 import dev.cordon.policy.SystemPaths;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * A policy bound to the files that exist now: each path is a real one, each glob's matches are rules, and each
@@ -31,6 +27,7 @@ import java.util.stream.Stream;
  * @param substitutes what the command sees in place of each configuration file that holds a credential
  * @param caches read-only directories that the command may write all the same, with no effect on the host
  * @param repositories the workspace's own, as far as they are read-only
+ * @param found the directories in which a search found a repository, nested ones included
  */
 public record Survey(
         Policy policy,
@@ -39,44 +36,16 @@ public record Survey(
         Set<Path> gitConfigurations,
         Map<Path, String> substitutes,
         List<Path> caches,
-        List<Repository> repositories) {
+        List<Repository> repositories,
+        Set<Path> found) {
 
     public static Survey of(Policy asked, FileView host) {
-        return of(asked, host, true);
+        return of(asked, host, Optional.empty());
     }
 
-    /**
-     * A path that a new survey would hide or protect, and this one does not. It leaves out nested repositories, which take long to find.
-     * The result is to be asked again and again.
-     */
-    public Supplier<Optional<Path>> gaps(Policy asked, FileView host) {
-        Set<Path> known = secrets();
-        return () -> {
-            Survey now = of(asked, host, false);
-            Stream<Path> places = Stream.concat(
-                    now.policy.paths().guards().stream()
-                            .map(Guard::path)
-                            .filter(path -> now.policy.paths().access(path) != Access.WRITE),
-                    now.restrictionLinks.stream().filter(link -> !restrictionLinks.contains(link)));
-            return Stream.concat(
-                            now.secrets().stream().filter(path -> !known.contains(path)),
-                            places.filter(path -> policy.paths().access(path) == Access.WRITE))
-                    .findFirst();
-        };
-    }
-
-    /** What the command may not read, or only in part. */
-    private Set<Path> secrets() {
-        Set<Path> secrets = new HashSet<>(substitutes.keySet());
-        policy.paths().rules().stream()
-                .filter(rule -> rule.access() == Access.DENY)
-                .forEach(rule -> secrets.add(rule.path()));
-        return secrets;
-    }
-
-    private static Survey of(Policy asked, FileView host, boolean searchesRepositories) {
+    static Survey of(Policy asked, FileView host, Optional<Set<Path>> knownRepositories) {
         FileView files = RememberedKinds.of(host);
-        Findings findings = new Findings(files);
+        Findings findings = new Findings(files, knownRepositories);
         List<Path> roots = new ArrayList<>();
         asked.workspaceRoots().forEach(root -> roots.add(findings.granted(root)));
         if (files.kind(roots.getFirst()) != FileKind.DIRECTORY) {
@@ -108,10 +77,10 @@ public record Survey(
         Set<Path> searched = Set.of();
         findings.guards.clear();
         if (!asked.fullAccess()) {
-            searched = new ProtectedPlaces(bound, files, findings, credentials).find(searchesRepositories);
+            searched = new ProtectedPlaces(bound, files, findings, credentials).find();
             credentials.searchToolSettings();
         }
-        credentials.search(searched, searchesRepositories);
+        credentials.search(searched);
         bound = bound.with(List.of(), findings.guards);
         List<Path> caches = List.of();
         if (!SystemPaths.WINDOWS) {
@@ -128,7 +97,8 @@ public record Survey(
                 Set.copyOf(findings.gitConfigurations),
                 credentials.substitutes(),
                 caches,
-                Repository.ofWorkspace(bound, files));
+                Repository.ofWorkspace(bound, files),
+                findings.repositories);
     }
 
     /** One that the policy would hide, as in the host's temp directory, is shown. */
@@ -165,11 +135,13 @@ public record Survey(
 
     /** This survey, for a variant of its policy. */
     public Survey adjusted(Policy variant) {
-        return new Survey(variant, grantLinks, restrictionLinks, gitConfigurations, substitutes, caches, repositories);
+        return new Survey(
+                variant, grantLinks, restrictionLinks, gitConfigurations, substitutes, caches, repositories, found);
     }
 
     /** This survey, with other caches. */
     public Survey withCaches(List<Path> others) {
-        return new Survey(policy, grantLinks, restrictionLinks, gitConfigurations, substitutes, others, repositories);
+        return new Survey(
+                policy, grantLinks, restrictionLinks, gitConfigurations, substitutes, others, repositories, found);
     }
 }

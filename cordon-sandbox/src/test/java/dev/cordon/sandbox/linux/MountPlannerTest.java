@@ -103,7 +103,7 @@ class MountPlannerTest {
                 Writes.DEFAULT,
                 Limits.NONE);
         return new MountPlanner(
-                        new Survey(policy, List.of(), List.of(), Set.of(), Map.of(), List.of(), List.of()),
+                        new Survey(policy, List.of(), List.of(), Set.of(), Map.of(), List.of(), List.of(), Set.of()),
                         rules,
                         HOST,
                         MASKS,
