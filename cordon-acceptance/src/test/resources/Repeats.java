@@ -2,8 +2,9 @@ package dev.cordon.sandbox.linux;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
-/** Supervises a thread of its own, which makes one call three times and changes the path's text before the last. */
+/** Supervises a thread of its own, which makes one call three times and changes the path's text before the last. Then the thread ends. */
 final class Repeats {
     public static void main(String[] arguments) {
         CompletableFuture<Fd> installed = new CompletableFuture<>();
@@ -17,6 +18,10 @@ final class Repeats {
             System.out.println(later.repeats(first));
             later.answer(0);
         }
+        listener.await(Abi.POLLIN, -1);
+        List<Fd> stop = Fd.pipe();
+        CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS).execute(stop.getLast()::close);
+        System.out.println(Listeners.await(listener, stop.getFirst(), -1));
     }
 
     private static void callThrice(CompletableFuture<Fd> installed) {

@@ -189,12 +189,12 @@ class DescriptorBoundaryTest extends Scene {
     @Test
     @Tag(NOT_FOR_LANDLOCK)
     @Tag(RunnerScene.NOT_FOR_ROOT)
-    void aCallThatComesAgainWithAnotherPathDoesNotGetTheFirstOnesResult() throws Exception {
+    void aCallThatComesAgainWithAnotherPathIsNoRepeatAndAHangUpIsNoCall() throws Exception {
         String jar = System.getenv("ACTION_SOURCE") + "/../lib/cordon/cordon.jar";
         run("javac", "-proc:none", "-cp", jar, "-d", ".", resource("Repeats.java"))
                 .assertOk();
         Result repeats = run(
                 "java", "--enable-native-access=ALL-UNNAMED", "-cp", jar + ":.", "dev.cordon.sandbox.linux.Repeats");
-        assertThat(repeats.assertOk().out()).isEqualTo("true\nfalse\n");
+        assertThat(repeats.assertOk().out()).isEqualTo("true\nfalse\nSTOP\n");
     }
 }

@@ -184,7 +184,7 @@ class FileBoundaryTest extends Scene {
                         + (LANDLOCK ? " && touch /dev/null" : "") + "' </dev/null")
                 .assertOk();
         assertAllFail(
-                List.of("chmod 666 /dev/null", "test -w /proc/sys/kernel/hostname", "test -w /proc/sysrq-trigger"),
+                List.of("chmod 666 /dev/null", ": >>/proc/sys/kernel/hostname", ": >>/proc/sysrq-trigger"),
                 "-P",
                 ":danger-full-access");
     }

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 abstract class Scene {
     static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
-    /** Whether this host refuses user namespaces or lacks bubblewrap, so that Cordon must choose Landlock. */
+    /** Whether Cordon must use Landlock, since this host refuses user namespaces or it is told to. */
     static final boolean LANDLOCK = System.getenv("TEST_LANDLOCK") != null;
 
     /** Marks what only bubblewrap's mounts and namespaces give. */
@@ -64,8 +64,9 @@ abstract class Scene {
         home = Files.createDirectory(root.resolve("home"));
         outside = Files.createDirectory(root.resolve("outside"));
         environment.putAll(Map.of("PATH", System.getenv("PATH"), "HOME", home.toString(), "LANG", "C.UTF-8"));
-        Optional.ofNullable(System.getenv("CORDON_TEST_KERNEL"))
-                .ifPresent(version -> environment.put("CORDON_TEST_KERNEL", version));
+        for (String name : List.of("CORDON_TEST_KERNEL", "CORDON_LINUX_SANDBOX")) {
+            Optional.ofNullable(System.getenv(name)).ifPresent(value -> environment.put(name, value));
+        }
         write(home.resolve(".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
     }
 

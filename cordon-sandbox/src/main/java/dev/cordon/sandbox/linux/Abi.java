@@ -71,6 +71,7 @@ final class Abi {
     static final int POLLIN = 1;
     static final int POLLPRI = 2;
     static final int POLLOUT = 4;
+    static final int POLLHUP = 0x10;
 
     static final int OPEN_TREE_CLONE = 1;
     static final int MOVE_MOUNT_F_EMPTY_PATH = 0x04;

@@ -172,6 +172,17 @@ record Fd(int number) implements AutoCloseable {
 
     /** The same, with an event for each. */
     static int poll(int[] events, long millis, Fd... descriptors) {
+        int[] happened = happenings(events, millis, descriptors);
+        for (int i = 0; i < happened.length; i++) {
+            if (happened[i] != 0) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    /** What happened on each. That can be a hang-up or an error, which nobody needs to ask for. */
+    static int[] happenings(int[] events, long millis, Fd... descriptors) {
         try (Memory memory = new Memory()) {
             long[] entries = new long[descriptors.length];
             Arrays.setAll(entries, i -> Memory.pair(descriptors[i].number, events[i]));
@@ -180,12 +191,9 @@ record Fd(int number) implements AutoCloseable {
                     ? 0
                     : memory.longs(millis / 1000, millis % 1000 * 1_000_000).address();
             Errno.check(Native.retrying(Syscall.PPOLL, polled.address(), entries.length, limit, 0, 0), "poll");
-            for (int i = 0; i < entries.length; i++) {
-                if (polled.bytes().getShort(i * 8 + 6) != 0) {
-                    return i;
-                }
-            }
-            return -1;
+            int[] happened = new int[entries.length];
+            Arrays.setAll(happened, i -> polled.bytes().getShort(i * 8 + 6));
+            return happened;
         }
     }
 

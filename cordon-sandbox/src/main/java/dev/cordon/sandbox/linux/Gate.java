@@ -1,7 +1,6 @@
 package dev.cordon.sandbox.linux;
 
 import static dev.cordon.sandbox.linux.Abi.O_PATH;
-import static dev.cordon.sandbox.linux.Abi.POLLIN;
 
 import dev.cordon.policy.CordonException;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +18,11 @@ record Gate(Call init, Call command) implements AutoCloseable {
         Call init = null;
         Call command = null;
         while (init == null || command == null) {
-            if (Fd.poll(POLLIN, -1, bubblewrap.pidfd(), bubblewrap.listener()) == 0) {
+            Listeners.Event event = Listeners.await(bubblewrap.listener(), bubblewrap.pidfd(), -1);
+            if (event == Listeners.Event.STOP) {
                 return null;
             }
-            Call call = Call.receive(bubblewrap.listener());
+            Call call = event == Listeners.Event.CALL ? Call.receive(bubblewrap.listener()) : null;
             if (call == null) {
                 continue;
             }

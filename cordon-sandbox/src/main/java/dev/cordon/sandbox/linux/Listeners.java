@@ -1,6 +1,8 @@
 package dev.cordon.sandbox.linux;
 
 import static dev.cordon.sandbox.linux.Abi.O_RDONLY;
+import static dev.cordon.sandbox.linux.Abi.POLLHUP;
+import static dev.cordon.sandbox.linux.Abi.POLLIN;
 import static dev.cordon.sandbox.linux.Abi.PR_SET_NO_NEW_PRIVS;
 import static dev.cordon.sandbox.linux.Abi.SECCOMP_FILTER_FLAG_NEW_LISTENER;
 import static dev.cordon.sandbox.linux.Abi.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
@@ -17,7 +19,27 @@ import java.util.Set;
 final class Listeners {
     private static final Set<Integer> KNOWN = new HashSet<>();
 
+    enum Event {
+        CALL,
+        STOP,
+        NOTHING
+    }
+
     private Listeners() {}
+
+    /**
+     * Waits for a call, or until {@code stop} is readable. A listener hangs up when the last process under its filter has gone. That must not be
+     * taken for a call: before Linux 6.11, the attempt to receive it would block for ever.
+     */
+    static Event await(Fd listener, Fd stop, long millis) {
+        int[] happened = Fd.happenings(new int[] {POLLIN, POLLIN}, millis, stop, listener);
+        if (happened[0] == 0 && (happened[1] & POLLIN) != 0) {
+            return Event.CALL;
+        }
+        return happened[0] != 0 || ((happened[1] & POLLHUP) != 0 && stop.await(POLLIN, -1))
+                ? Event.STOP
+                : Event.NOTHING;
+    }
 
     /** On this thread, for what it starts. */
     static synchronized Fd install(byte[] filter) {

@@ -1,7 +1,6 @@
 package dev.cordon.sandbox.linux;
 
 import static dev.cordon.sandbox.linux.Abi.CLONE_NEWUSER;
-import static dev.cordon.sandbox.linux.Abi.POLLIN;
 import static dev.cordon.sandbox.linux.Errno.EIO;
 import static dev.cordon.sandbox.linux.Errno.ENOBUFS;
 import static dev.cordon.sandbox.linux.Errno.ENOSPC;
@@ -66,9 +65,9 @@ final class Supervisor {
         // From Linux 6.6 caller and supervisor can take turns on one processor. It only saves time.
         Native.syscall(Syscall.IOCTL, listener.number(), SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP);
         try (own) {
-            int ready;
-            while ((ready = Fd.poll(POLLIN, own.settle(), stop, listener)) != 0) {
-                Call call = ready < 0 ? null : Call.receive(listener);
+            Listeners.Event event;
+            while ((event = Listeners.await(listener, stop, own.settle())) != Listeners.Event.STOP) {
+                Call call = event == Listeners.Event.CALL ? Call.receive(listener) : null;
                 if (call != null) {
                     own.settle();
                     begin(call);
