@@ -1,5 +1,5 @@
 name: Cordon
-description: Runs Codex with least privilege, and keeps the API key out of its reach. Replaces openai/codex-action.
+description: Runs Codex or Claude Code with least privilege, and keeps the API key out of its reach. Replaces openai/codex-action.
 branding:
   icon: shield
   color: gray-dark

@@ -37,7 +37,7 @@ final class ExecCommand implements Subcommand {
                                 "cordon exec", "Runs a coding agent in the sandbox, with the API key out of its reach.")
                         .option("NAME", "codex (the default) or claude.", "--agent")
                         .option("TEXT", "What the agent should do.", "--prompt")
-                        .option("FILE", "The same, from a file.", "--prompt-file")
+                        .option("FILE", "The same, from a file, or - for stdin.", "--prompt-file")
                         .option("NAME", "The model.", "-m", "--model")
                         .option("LEVEL", "The reasoning effort.", "--effort")
                         .option("JSON", "A JSON Schema for the final message.", "--output-schema")

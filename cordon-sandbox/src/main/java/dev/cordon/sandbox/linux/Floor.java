@@ -1,10 +1,5 @@
 package dev.cordon.sandbox.linux;
 
-import static dev.cordon.sandbox.linux.Abi.S_IFREG;
-import static dev.cordon.sandbox.linux.Abi.S_IXGRP;
-import static dev.cordon.sandbox.linux.Abi.S_IXOTH;
-import static dev.cordon.sandbox.linux.Abi.S_IXUSR;
-
 import dev.cordon.policy.Access;
 import dev.cordon.policy.Ancestry;
 import dev.cordon.policy.NativeText;
@@ -19,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -39,8 +35,11 @@ final class Floor {
     /** The directories among them that the command cannot replace. */
     private final Set<Path> lasting = new HashSet<>();
 
-    /** @param substituted files that must not be read as they are */
-    Floor(Policy policy, PathRules rules, Set<Path> substituted, FileView files) {
+    /**
+     * @param substituted files that must not be read as they are
+     * @param isPlainFile whether a path is a regular file with no execute bit
+     */
+    Floor(Policy policy, PathRules rules, Set<Path> substituted, FileView files, Predicate<Path> isPlainFile) {
         Set<Path> partlyHidden = new HashSet<>();
         Set<Path> inert = new HashSet<>();
         Stream.concat(
@@ -48,7 +47,7 @@ final class Floor {
                                 .filter(path -> !rules.access(path).showsHost()),
                         substituted.stream())
                 .forEach(path -> {
-                    if (isPlainFile(path)) {
+                    if (isPlainFile.test(path)) {
                         inert.add(path);
                     } else {
                         Ancestry.addWithParents(path, partlyHidden);
@@ -77,11 +76,6 @@ final class Floor {
                 }
             }
         }
-    }
-
-    private static boolean isPlainFile(Path path) {
-        Stat stat = Stat.of(path);
-        return stat.is(S_IFREG) && (stat.mode() & (S_IXUSR | S_IXGRP | S_IXOTH)) == 0;
     }
 
     /** The highest writable directory above a file in which nothing hidden could be run. */

@@ -76,7 +76,12 @@ final class LandlockLaunch {
         run.adopt(temp.path(), Stat.of(temp.path()).lifeId());
         PathRules rules = asked.with(List.of(temp.rule()), new MissingPaths(asked, files).guards);
         Policy policy = WriteCalls.announcedIn(temp.announcedIn(survey.policy(), Services.EGRESS_PORT));
-        Floor floor = new Floor(policy, rules, survey.substitutes().keySet(), files);
+        Floor floor = new Floor(
+                policy,
+                rules,
+                survey.substitutes().keySet(),
+                files,
+                path -> Stat.of(path).isPlainFile());
         Reach reach = new Reach(rules, survey, members, run);
         cleanUps.push(reach::close);
         cleanUps.push(streams::close);

@@ -13,6 +13,8 @@ import static dev.cordon.sandbox.linux.Abi.S_IFSOCK;
 import static dev.cordon.sandbox.linux.Abi.S_IRUSR;
 import static dev.cordon.sandbox.linux.Abi.S_ISGID;
 import static dev.cordon.sandbox.linux.Abi.S_ISVTX;
+import static dev.cordon.sandbox.linux.Abi.S_IXGRP;
+import static dev.cordon.sandbox.linux.Abi.S_IXOTH;
 import static dev.cordon.sandbox.linux.Abi.S_IXUSR;
 import static dev.cordon.sandbox.linux.Errno.ENOENT;
 import static dev.cordon.sandbox.linux.Errno.ENOTDIR;
@@ -83,6 +85,10 @@ record Stat(int error, int mode, int owner, int links, long device, long inode, 
 
     boolean is(int type) {
         return (mode & S_IFMT) == type;
+    }
+
+    boolean isPlainFile() {
+        return is(S_IFREG) && (mode & (S_IXUSR | S_IXGRP | S_IXOTH)) == 0;
     }
 
     boolean isSameFile(Stat other) {

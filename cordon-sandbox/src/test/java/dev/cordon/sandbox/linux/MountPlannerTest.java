@@ -1,109 +1,46 @@
 package dev.cordon.sandbox.linux;
 
+import static dev.cordon.sandbox.linux.MadeUpHost.ALL_FILES;
+import static dev.cordon.sandbox.linux.MadeUpHost.HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cordon.policy.Access;
-import dev.cordon.policy.Guard;
-import dev.cordon.policy.Limits;
-import dev.cordon.policy.Openings;
 import dev.cordon.policy.PathRules;
-import dev.cordon.policy.Policy;
 import dev.cordon.policy.Rank;
 import dev.cordon.policy.Rule;
-import dev.cordon.policy.User;
-import dev.cordon.policy.Writes;
 import dev.cordon.sandbox.linux.Mount.Kind;
-import dev.cordon.sandbox.survey.FileKind;
-import dev.cordon.sandbox.survey.FileView;
 import dev.cordon.sandbox.survey.MissingPaths;
 import dev.cordon.sandbox.survey.Survey;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
-import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 
-/** Plans for a made-up host: directories {@code a} and {@code b} three deep, each with a file {@code f}. */
 class MountPlannerTest {
     private static final Masks MASKS = new Masks(Path.of("/run"));
-    private static final List<Path> ALL_FILES = filesBelow(Path.of("/"));
-
-    private static final FileView HOST = new FileView() {
-        @Override
-        public FileKind kind(Path path) {
-            if (path.toString().matches("/|(/[ab]){1,3}")) {
-                return FileKind.DIRECTORY;
-            }
-            return ALL_FILES.contains(path) ? FileKind.FILE : FileKind.MISSING;
-        }
-
-        @Override
-        public boolean isBlind(Path path) {
-            return false;
-        }
-
-        @Override
-        public Path readLink(Path link) {
-            throw new AssertionError("this host has no links");
-        }
-
-        @Override
-        public Optional<List<Child>> list(Path directory) {
-            return Optional.of(Stream.of("a", "b", "f")
-                    .map(name -> new Child(name, kind(directory.resolve(name))))
-                    .filter(child -> child.kind().exists())
-                    .toList());
-        }
-    };
-
-    private static List<Path> filesBelow(Path directory) {
-        List<Path> files = new ArrayList<>(List.of(directory.resolve("f")));
-        if (directory.getNameCount() < 3) {
-            files.addAll(filesBelow(directory.resolve("a")));
-            files.addAll(filesBelow(directory.resolve("b")));
-        }
-        return files;
-    }
 
     @Provide
     Arbitrary<PathRules> rules() {
-        Arbitrary<Path> paths = Arbitraries.of(ALL_FILES)
-                .flatMap(file -> Arbitraries.of(file, file.getParent(), Path.of("/a"), Path.of("/")));
-        Arbitrary<List<Rule>> rules = Combinators.combine(paths, Arbitraries.of(Access.READ, Access.WRITE, Access.DENY))
-                .as((path, access) -> new Rule(path, access, Rank.PROFILE, "test"))
-                .list()
-                .ofMaxSize(8);
-        Arbitrary<List<Guard>> guards =
-                paths.map(path -> Guard.protect(path, "test")).list().ofMaxSize(3);
-        return Combinators.combine(rules, guards).as((some, others) -> new PathRules(some, List.of(), others));
+        return MadeUpHost.rules();
     }
 
     private static List<Mount> plan(PathRules rules) {
-        User user = new User(Path.of("/a"), Path.of("/b"), Map.of());
-        Policy policy = new Policy(
-                "test",
-                user,
-                List.of(user.directory()),
-                List.of(),
-                rules,
-                false,
-                Openings.NONE,
-                false,
-                Map.of(),
-                Writes.DEFAULT,
-                Limits.NONE);
         return new MountPlanner(
-                        new Survey(policy, List.of(), List.of(), Set.of(), Map.of(), List.of(), List.of(), Set.of()),
+                        new Survey(
+                                MadeUpHost.policy(rules),
+                                List.of(),
+                                List.of(),
+                                Set.of(),
+                                Map.of(),
+                                List.of(),
+                                List.of(),
+                                Set.of()),
                         rules,
                         HOST,
                         MASKS,
