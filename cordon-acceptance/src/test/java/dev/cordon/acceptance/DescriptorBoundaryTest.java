@@ -175,6 +175,21 @@ class DescriptorBoundaryTest extends Scene {
         assertThat(finish(free).out()).isEqualTo("3 own plain 3 secret\n");
     }
 
+    @Test
+    void aProgramThatWasJustWrittenIsNeverBusy() throws Exception {
+        write(work.resolve("again.py"), """
+                import os
+                program = open("/bin/true", "rb").read()
+                for _ in range(500):
+                    file = os.open("made", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755)
+                    os.write(file, program)
+                    os.close(file)
+                    assert os.waitpid(os.posix_spawn("./made", ["made"], {}), 0)[1] == 0
+                    os.unlink("made")
+                """);
+        inside("python3 again.py").assertOk();
+    }
+
     /** A lease would make the supervisor wait in an open. With bubblewrap it makes none. */
     @Test
     void noLeaseCanStallTheSupervisor() throws Exception {

@@ -16,7 +16,7 @@ public enum Access {
     }
 
     /** This access, lowered so that it gives no more of the host than {@code ceiling}. */
-    Access atMost(Access ceiling) {
+    public Access atMost(Access ceiling) {
         return this == WRITE || (this == READ && ceiling == DENY) ? ceiling : this;
     }
 

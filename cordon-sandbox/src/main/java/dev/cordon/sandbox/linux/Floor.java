@@ -5,6 +5,7 @@ import dev.cordon.policy.Ancestry;
 import dev.cordon.policy.NativeText;
 import dev.cordon.policy.PathRules;
 import dev.cordon.policy.Policy;
+import dev.cordon.sandbox.survey.Aliases;
 import dev.cordon.sandbox.survey.FileKind;
 import dev.cordon.sandbox.survey.FileView;
 import java.nio.file.Path;
@@ -39,9 +40,16 @@ final class Floor {
      * @param substituted files that must not be read as they are
      * @param isPlainFile whether a path is a regular file with no execute bit
      */
-    Floor(Policy policy, PathRules rules, Set<Path> substituted, FileView files, Predicate<Path> isPlainFile) {
+    Floor(
+            Policy policy,
+            PathRules rules,
+            Set<Path> substituted,
+            FileView files,
+            Aliases aliases,
+            Predicate<Path> isPlainFile) {
         Set<Path> partlyHidden = new HashSet<>();
         Set<Path> inert = new HashSet<>();
+        Set<Path> others = new HashSet<>();
         Stream.concat(
                         rules.namedPaths().stream()
                                 .filter(path -> !rules.access(path).showsHost()),
@@ -50,11 +58,12 @@ final class Floor {
                     if (isPlainFile.test(path)) {
                         inert.add(path);
                     } else {
-                        Ancestry.addWithParents(path, partlyHidden);
+                        others.add(path);
                     }
                 });
+        addAllAbove(others, aliases, partlyHidden);
         inert.forEach(file -> writableTreeOf(file, rules, partlyHidden).ifPresent(programTrees::add));
-        inert.forEach(file -> Ancestry.addWithParents(file, partlyHidden));
+        addAllAbove(inert, aliases, partlyHidden);
         Set<Path> candidates = rules.namedPaths();
         Map<Path, List<FileView.Child>> blind = BlindDirectories.above(candidates, policy, rules, files);
         candidates.removeIf(path -> !files.kind(path).exists() || files.kind(path) == FileKind.LINK);
@@ -76,6 +85,14 @@ final class Floor {
                 }
             }
         }
+    }
+
+    /** A grant belongs to a directory and not to its name, so one for an alias would open all that lies below the other name too. */
+    private static void addAllAbove(Set<Path> hidden, Aliases aliases, Set<Path> partlyHidden) {
+        Set<Path> above = new HashSet<>();
+        hidden.forEach(path -> Ancestry.addWithParents(path, above));
+        partlyHidden.addAll(above);
+        above.forEach(path -> aliases.of(path).forEach(alias -> Ancestry.addWithParents(alias, partlyHidden)));
     }
 
     /** The highest writable directory above a file in which nothing hidden could be run. */

@@ -8,6 +8,7 @@ import static dev.cordon.sandbox.linux.Errno.ENOTDIR;
 import static dev.cordon.sandbox.linux.Errno.EPERM;
 
 import dev.cordon.policy.NativeText;
+import dev.cordon.sandbox.survey.Aliases;
 import dev.cordon.sandbox.survey.FileKind;
 import dev.cordon.sandbox.survey.FileView;
 import java.nio.file.Files;
@@ -26,6 +27,11 @@ public final class HostFiles implements FileView {
     @Override
     public FileKind kind(Path path) {
         return Stat.of(path).kind();
+    }
+
+    @Override
+    public Aliases aliases() {
+        return MountAliases.in(HostMount.all());
     }
 
     @Override

@@ -10,10 +10,11 @@ import java.util.regex.Pattern;
 /**
  * One of this process's mounts.
  *
+ * @param device the same for all mounts of one file system
  * @param root the directory of the file system that shows at the mount point
  * @param options the file system's own
  */
-record HostMount(Path root, Path point, String type, List<String> options) {
+record HostMount(String device, Path root, Path point, String type, List<String> options) {
     private static final Pattern ESCAPE = Pattern.compile("\\\\([0-7]{3})");
 
     static List<HostMount> all() {
@@ -27,6 +28,7 @@ record HostMount(Path root, Path point, String type, List<String> options) {
             int type = fields.indexOf("-") + 1;
             if (type > 0) {
                 mounts.add(new HostMount(
+                        fields.get(2),
                         path(fields.get(3)),
                         path(fields.get(4)),
                         fields.get(type),

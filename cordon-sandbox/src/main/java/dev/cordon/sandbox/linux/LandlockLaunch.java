@@ -81,6 +81,7 @@ final class LandlockLaunch {
                 rules,
                 survey.substitutes().keySet(),
                 files,
+                survey.aliases(),
                 path -> Stat.of(path).isPlainFile());
         Reach reach = new Reach(rules, survey, members, run);
         cleanUps.push(reach::close);

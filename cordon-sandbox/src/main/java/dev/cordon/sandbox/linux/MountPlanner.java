@@ -63,7 +63,7 @@ final class MountPlanner {
                         caches.add(cache);
                     }
                 });
-        this.rebuilt = new HashMap<>(RebuiltDirectories.choose(survey.policy(), rules, files, caches));
+        this.rebuilt = new HashMap<>(RebuiltDirectories.choose(survey, rules, files, caches));
         rebuilt.putAll(blindListings);
     }
 

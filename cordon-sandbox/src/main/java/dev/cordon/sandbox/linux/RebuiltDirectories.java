@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cordon.policy.Access;
 import dev.cordon.policy.PathRules;
-import dev.cordon.policy.Policy;
 import dev.cordon.policy.Rank;
 import dev.cordon.policy.Rule;
 import dev.cordon.sandbox.survey.FileKind;
 import dev.cordon.sandbox.survey.FileView;
+import dev.cordon.sandbox.survey.LinkResolver;
+import dev.cordon.sandbox.survey.Survey;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -34,7 +35,11 @@ final class RebuiltDirectories {
      * The directories, with their listings. Those that hold a denied file come first within the limit. A missing cache needs one
      * to stand in, and nothing in an existing one is rebuilt, since its layer gives the same protection.
      */
-    static Map<Path, List<FileView.Child>> choose(Policy policy, PathRules rules, FileView files, Set<Path> caches) {
+    static Map<Path, List<FileView.Child>> choose(Survey survey, PathRules rules, FileView files, Set<Path> caches) {
+        Path home =
+                new LinkResolver(files).resolve(survey.policy().user().home()).target();
+        Set<Path> homes = new TreeSet<>(survey.aliases().of(home));
+        homes.add(home);
         Set<Path> holdingFiles = new TreeSet<>();
         Set<Path> awaitingFiles = new TreeSet<>();
         for (Rule rule : rules.rules()) {
@@ -48,8 +53,7 @@ final class RebuiltDirectories {
             } else if (kind == FileKind.MISSING) {
                 parent = holder(parent, files);
                 // The built-in stores name system and spare home directories too, which are not worth the time.
-                if (rule.rank() != Rank.BUILT_IN
-                        || parent.startsWith(policy.user().home())) {
+                if (rule.rank() != Rank.BUILT_IN || homes.stream().anyMatch(parent::startsWith)) {
                     awaitingFiles.add(parent);
                 }
             }

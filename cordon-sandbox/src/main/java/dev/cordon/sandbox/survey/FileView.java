@@ -29,6 +29,11 @@ public interface FileView {
     /** Whether this is a directory that may be entered, and not listed. */
     boolean isBlind(Path path);
 
+    /** As the host's mounts are now. */
+    default Aliases aliases() {
+        return Aliases.NONE;
+    }
+
     /** The one name of a file that may have several, such as a short one, or one in other letter case. */
     default Path canonical(Path existing) {
         return existing;

@@ -45,6 +45,11 @@ public final class RememberedKinds implements FileView {
     }
 
     @Override
+    public Aliases aliases() {
+        return host.aliases();
+    }
+
+    @Override
     public Path canonical(Path existing) {
         return host.canonical(existing);
     }

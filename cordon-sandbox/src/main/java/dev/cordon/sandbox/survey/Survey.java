@@ -28,6 +28,8 @@ import java.util.Set;
  * @param caches read-only directories that the command may write all the same, with no effect on the host
  * @param repositories the workspace's own, as far as they are read-only
  * @param found the directories in which a search found a repository, nested ones included
+ * @param needed the real paths of the workspace, the home and the directories on PATH
+ * @param aliases under which each restriction holds too
  */
 public record Survey(
         Policy policy,
@@ -37,7 +39,9 @@ public record Survey(
         Map<Path, String> substitutes,
         List<Path> caches,
         List<Repository> repositories,
-        Set<Path> found) {
+        Set<Path> found,
+        List<Path> needed,
+        Aliases aliases) {
 
     public static Survey of(Policy asked, FileView host) {
         return of(asked, host, Optional.empty());
@@ -90,7 +94,7 @@ public record Survey(
             caches = Caches.find(bound, files, findings);
             bound = bound.with(Caches.checkoutsIn(caches, bound, files), List.of());
         }
-        return new Survey(
+        Survey survey = new Survey(
                 bound,
                 List.copyOf(findings.grantLinks.values()),
                 List.copyOf(findings.restrictionLinks),
@@ -98,7 +102,10 @@ public record Survey(
                 credentials.substitutes(),
                 caches,
                 Repository.ofWorkspace(bound, files),
-                findings.repositories);
+                findings.repositories,
+                List.copyOf(needed),
+                files.aliases());
+        return SecondMounts.cover(survey);
     }
 
     /** One that the policy would hide, as in the host's temp directory, is shown. */
@@ -135,13 +142,31 @@ public record Survey(
 
     /** This survey, for a variant of its policy. */
     public Survey adjusted(Policy variant) {
-        return new Survey(
-                variant, grantLinks, restrictionLinks, gitConfigurations, substitutes, caches, repositories, found);
+        return SecondMounts.cover(new Survey(
+                variant,
+                grantLinks,
+                restrictionLinks,
+                gitConfigurations,
+                substitutes,
+                caches,
+                repositories,
+                found,
+                needed,
+                aliases));
     }
 
     /** This survey, with other caches. */
     public Survey withCaches(List<Path> others) {
         return new Survey(
-                policy, grantLinks, restrictionLinks, gitConfigurations, substitutes, others, repositories, found);
+                policy,
+                grantLinks,
+                restrictionLinks,
+                gitConfigurations,
+                substitutes,
+                others,
+                repositories,
+                found,
+                needed,
+                aliases);
     }
 }

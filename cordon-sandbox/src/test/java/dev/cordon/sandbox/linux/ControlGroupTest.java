@@ -33,6 +33,6 @@ class ControlGroupTest {
                 controller,
                 "run",
                 "0::" + own + "\n",
-                List.of(new HostMount(Path.of("/"), mount, "cgroup2", List.of())));
+                List.of(new HostMount("0:1", Path.of("/"), mount, "cgroup2", List.of())));
     }
 }

@@ -8,6 +8,7 @@ import dev.cordon.policy.Access;
 import dev.cordon.policy.PathRules;
 import dev.cordon.policy.Rank;
 import dev.cordon.policy.Rule;
+import dev.cordon.sandbox.survey.Aliases;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -35,6 +36,7 @@ class FloorTest {
                 rules,
                 substituted,
                 HOST,
+                Aliases.NONE,
                 path -> ALL_FILES.contains(path) && !programs.contains(path));
     }
 

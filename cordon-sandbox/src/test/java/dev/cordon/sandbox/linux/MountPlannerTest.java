@@ -9,6 +9,7 @@ import dev.cordon.policy.PathRules;
 import dev.cordon.policy.Rank;
 import dev.cordon.policy.Rule;
 import dev.cordon.sandbox.linux.Mount.Kind;
+import dev.cordon.sandbox.survey.Aliases;
 import dev.cordon.sandbox.survey.MissingPaths;
 import dev.cordon.sandbox.survey.Survey;
 import java.nio.file.Path;
@@ -40,7 +41,9 @@ class MountPlannerTest {
                                 Map.of(),
                                 List.of(),
                                 List.of(),
-                                Set.of()),
+                                Set.of(),
+                                List.of(),
+                                Aliases.NONE),
                         rules,
                         HOST,
                         MASKS,
