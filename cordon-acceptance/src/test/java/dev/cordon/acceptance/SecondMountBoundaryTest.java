@@ -113,11 +113,29 @@ class SecondMountBoundaryTest extends Scene {
     }
 
     @Test
+    void startUpFilesAreProtectedInAWritableAliasOfTheHome() throws Exception {
+        Path again = bind(home, outside.resolve("home"));
+        write(home.resolve(".bashrc"), "");
+        inside("echo >>notes", "-C", again.toString()).assertOk();
+        assertWorkOnlyOutside(List.of("echo >>" + again + "/.bashrc"), "-C", again.toString());
+    }
+
+    @Test
+    void aGrantToReadAnAliasTakesNothingFromTheWorkspaceButARuleInsideItHolds() throws Exception {
+        Path docs = Files.createDirectory(work.resolve("docs"));
+        Path second = bind(work, root.resolve("second"));
+        bind(work, outside.resolve("third"));
+        String[] options = {"--read", second.toString(), "--read", docs.toString(), "--write", outside.toString()};
+        inside("touch made ../outside/third/too", options).assertOk();
+        assertWorkOnlyOutside(List.of("touch ../outside/third/docs/new"), options);
+    }
+
+    @Test
     void theHostsTempDirectoryIsHiddenUnderAnotherNameUnlessTheWorkspaceLiesThere() throws Exception {
         Path temporary = Files.createTempDirectory(Path.of("/tmp"), "host");
         write(temporary.resolve("f"), "text");
         Path again = bind(Path.of("/tmp"), outside.resolve("tmp")).resolve(temporary.getFileName());
-        assertWorkOnlyOutside(List.of("cat " + again + "/f", "cat " + temporary + "/f"));
+        assertWorkOnlyOutside(List.of("cat " + again + "/f", "cat " + temporary + "/f", "touch " + again + ".new"));
         inside("cp f copy", "-C", again.toString()).assertOk();
         assertThat(temporary.resolve("copy")).hasContent("text");
     }

@@ -238,6 +238,11 @@ final class Call implements AutoCloseable {
         return given < 0 ? given : Attempt.ANSWERED;
     }
 
+    /** Gives the caller a descriptor and leaves it waiting. Returns its number, or a negated error. */
+    long give(Fd file, int flags) {
+        return request(SECCOMP_IOCTL_NOTIF_ADDFD, id, Memory.pair(0, file.number()), Memory.pair(0, flags & O_CLOEXEC));
+    }
+
     /** Ends an open with this descriptor as its result, or returns a negated error. */
     long answerAs(int descriptor, Fd file, int flags) {
         long source = Memory.pair(SECCOMP_ADDFD_FLAG_SETFD | SECCOMP_ADDFD_FLAG_SEND, file.number());

@@ -26,9 +26,6 @@ import java.util.Optional;
  * next. It cannot branch, so each call must be harmless if an earlier one has failed.
  */
 final class CallChain implements AutoCloseable {
-    /** The fourth argument of the chain's {@code execve}. The kernel ignores it, and a filter can tell the call by it. */
-    static final int EXECUTE_MARK = 0x636F7264;
-
     static final int UC_LINK = 8;
     static final int UC_STACK_POINTER = 16;
     static final int UC_STACK_SIZE = 32;
@@ -91,7 +88,7 @@ final class CallChain implements AutoCloseable {
         // start.
         steps.add(new Step("memmove", argv + (arguments.size() + 1L) * Long.BYTES - 1, errno, 1));
         int last = steps.size();
-        add("execute", Syscall.EXECVE, memory.string(program), argv, memory.strings(environment), EXECUTE_MARK);
+        add("execute", Syscall.EXECVE, memory.string(program), argv, memory.strings(environment));
         Memory.Block failure = results.removeLast().getKey();
         int child = start(CLONE_FILES, last);
         if (failure.bytes().getInt(0) == 0) {

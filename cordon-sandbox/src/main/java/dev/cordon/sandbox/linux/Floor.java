@@ -91,8 +91,7 @@ final class Floor {
     private static void addAllAbove(Set<Path> hidden, Aliases aliases, Set<Path> partlyHidden) {
         Set<Path> above = new HashSet<>();
         hidden.forEach(path -> Ancestry.addWithParents(path, above));
-        partlyHidden.addAll(above);
-        above.forEach(path -> aliases.of(path).forEach(alias -> Ancestry.addWithParents(alias, partlyHidden)));
+        above.forEach(path -> aliases.andItself(path).forEach(alias -> Ancestry.addWithParents(alias, partlyHidden)));
     }
 
     /** The highest writable directory above a file in which nothing hidden could be run. */

@@ -62,12 +62,6 @@ final class LandlockFilters {
                 allow(Syscall.OPENAT, hasFlag(2, O_PATH)),
                 ask(Syscall.OPEN),
                 ask(Syscall.OPENAT),
-                // A file that is open for writing cannot be run, and the supervisor may still hold
-                // one that it has just opened. So these only wait their turn, but for the first,
-                // which comes before the supervisor serves.
-                allow(Syscall.EXECVE, is(3, CallChain.EXECUTE_MARK)),
-                ask(Syscall.EXECVE),
-                ask(Syscall.EXECVEAT),
                 ask(Syscall.FCNTL, is(1, F_SETOWN), nonZero(2, 0))));
         FileChange.OTHER_CALLS.forEach(call -> rows.add(ask(call)));
         AttributeCalls.CALLS.forEach(call -> rows.add(ask(call)));

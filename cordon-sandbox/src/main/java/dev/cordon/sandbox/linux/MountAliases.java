@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 
 /**
@@ -27,7 +28,8 @@ final class MountAliases implements Aliases {
     }
 
     static Aliases in(List<HostMount> mounts) {
-        return in(mounts, MountAliases::isOrWouldBeSameFile);
+        Map<Path, Stat> seen = new ConcurrentHashMap<>();
+        return in(mounts, (one, other) -> isOrWouldBeSameFile(one, other, seen));
     }
 
     static Aliases in(List<HostMount> mounts, BiPredicate<Path, Path> isSameFile) {
@@ -72,13 +74,13 @@ final class MountAliases implements Aliases {
         }
     }
 
-    private static boolean isOrWouldBeSameFile(Path one, Path other) {
-        Stat stat = Stat.of(one);
+    private static boolean isOrWouldBeSameFile(Path one, Path other, Map<Path, Stat> seen) {
+        Stat stat = seen.computeIfAbsent(one, Stat::of);
         if (stat.error() == 0) {
-            return stat.isSameFile(Stat.of(other));
+            return stat.isSameFile(seen.computeIfAbsent(other, Stat::of));
         }
         Path above = one.getParent();
         Path otherAbove = other.getParent();
-        return above != null && otherAbove != null && isOrWouldBeSameFile(above, otherAbove);
+        return above != null && otherAbove != null && isOrWouldBeSameFile(above, otherAbove, seen);
     }
 }

@@ -134,8 +134,8 @@ final class OpenCalls {
             return open(call, change, name, linksLeft - 1);
         }
         broker.made(call, call.keep(made), path, change.mode());
-        long given = call.answerOpen(made, change.flags());
-        if (given != Attempt.ANSWERED) {
+        long given = handOver(call, change, made);
+        if (given < 0 && given != Attempt.ANSWERED) {
             // The caller will ask again.
             broker.unmake(path);
         }
@@ -209,7 +209,14 @@ final class OpenCalls {
     }
 
     private static Attempt reopen(Call call, FileChange change, Fd file) {
-        return Attempt.of(call.answerOpen(call.keep(Fd.open(file.procPath(), passed(change))), change.flags()));
+        return Attempt.of(handOver(call, change, call.keep(Fd.open(file.procPath(), passed(change)))));
+    }
+
+    /** A program cannot be run while it is open for writing, so its caller goes on only once the supervisor has closed its own copy. */
+    private static long handOver(Call call, FileChange change, Fd opened) {
+        return accessMode(change) != O_RDONLY && Stat.of(opened).isProgram()
+                ? call.give(opened, change.flags())
+                : call.answerOpen(opened, change.flags());
     }
 
     private Attempt refused(Call call, FileChange change, Path path) {

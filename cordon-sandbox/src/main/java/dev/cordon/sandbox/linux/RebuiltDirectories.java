@@ -38,8 +38,7 @@ final class RebuiltDirectories {
     static Map<Path, List<FileView.Child>> choose(Survey survey, PathRules rules, FileView files, Set<Path> caches) {
         Path home =
                 new LinkResolver(files).resolve(survey.policy().user().home()).target();
-        Set<Path> homes = new TreeSet<>(survey.aliases().of(home));
-        homes.add(home);
+        Set<Path> homes = survey.aliases().andItself(home);
         Set<Path> holdingFiles = new TreeSet<>();
         Set<Path> awaitingFiles = new TreeSet<>();
         for (Rule rule : rules.rules()) {

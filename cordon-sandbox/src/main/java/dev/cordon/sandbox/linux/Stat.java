@@ -87,8 +87,12 @@ record Stat(int error, int mode, int owner, int links, long device, long inode, 
         return (mode & S_IFMT) == type;
     }
 
+    boolean isProgram() {
+        return is(S_IFREG) && (mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0;
+    }
+
     boolean isPlainFile() {
-        return is(S_IFREG) && (mode & (S_IXUSR | S_IXGRP | S_IXOTH)) == 0;
+        return is(S_IFREG) && !isProgram();
     }
 
     boolean isSameFile(Stat other) {

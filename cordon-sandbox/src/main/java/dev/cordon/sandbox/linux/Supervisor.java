@@ -110,7 +110,7 @@ final class Supervisor {
             case SENDTO, SENDMSG, SENDMMSG -> sockets.send(call);
 
             case CLONE, UNSHARE -> Attempt.of(cloneOrUnshare(call));
-            case PRCTL, EXECVE, EXECVEAT -> Attempt.of(Attempt.PROCEED);
+            case PRCTL -> Attempt.of(Attempt.PROCEED);
             default -> others.apply(call);
         };
     }

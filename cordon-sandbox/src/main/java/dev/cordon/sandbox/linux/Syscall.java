@@ -18,7 +18,6 @@ enum Syscall {
     DUP3(292, 24),
     EVENTFD2(290, 19),
     EXECVE(59, 221),
-    EXECVEAT(322, 281),
     EXIT_GROUP(231, 94),
     FANOTIFY_INIT(300, 262),
     FANOTIFY_MARK(301, 263),

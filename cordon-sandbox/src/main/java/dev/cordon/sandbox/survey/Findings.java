@@ -36,6 +36,7 @@ final class Findings {
     private static final Set<String> REPOSITORY_MARKS = Set.of(".git", "HEAD", "objects", "refs");
 
     final LinkResolver resolver;
+    final Aliases aliases;
     final List<Rule> rules = new ArrayList<>();
     final List<Guard> guards = new ArrayList<>();
     final Map<Path, Link> grantLinks = new TreeMap<>();
@@ -57,6 +58,7 @@ final class Findings {
         this.knownRepositories = knownRepositories;
         this.files = files;
         this.resolver = new LinkResolver(files);
+        this.aliases = files.aliases();
     }
 
     Path add(Guard guard) {

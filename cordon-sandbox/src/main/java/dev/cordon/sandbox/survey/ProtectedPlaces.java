@@ -74,7 +74,8 @@ final class ProtectedPlaces {
             }
         }
         Path home = findings.resolver.resolve(policy.user().home()).target();
-        if (policy.paths().access(home) == Access.WRITE) {
+        if (findings.aliases.andItself(home).stream()
+                .anyMatch(path -> policy.paths().access(path) == Access.WRITE)) {
             // A placeholder for a missing one would change how the user's own shell starts.
             IN_HOME.forEach(name -> protectIfPresent(home.resolve(name)));
         }

@@ -9,6 +9,7 @@ import dev.cordon.policy.Rule;
 import dev.cordon.policy.SystemPaths;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,34 +20,41 @@ import java.util.stream.Stream;
 
 /** Makes each restriction hold under the {@link Aliases} of its path. It grants nothing, and yields to a rule for the alias itself. */
 final class SecondMounts {
-    private final Policy policy;
+    private final Survey survey;
     private final Aliases aliases;
-    private final List<Path> needed;
     private final Set<Path> ruled;
 
-    private SecondMounts(Policy policy, Survey survey) {
-        this.policy = policy;
+    private SecondMounts(Survey survey) {
+        this.survey = survey;
         this.aliases = survey.aliases();
-        this.needed = survey.needed();
-        this.ruled = policy.paths().rules().stream().map(Rule::path).collect(Collectors.toSet());
+        this.ruled = survey.policy().paths().rules().stream().map(Rule::path).collect(Collectors.toSet());
     }
 
-    static Survey cover(Survey survey) {
-        Aliases aliases = survey.aliases();
-        if (aliases == Aliases.NONE) {
-            return survey;
-        }
-        Policy oneRoot = new SecondMounts(survey.policy(), survey).withoutSecondRoots();
-        Policy covered = new SecondMounts(oneRoot, survey).withRestrictionsRepeated();
+    /** @param covered what an earlier pass has dealt with, or added */
+    static Survey cover(Survey survey, PathRules covered) {
+        return survey.aliases() == Aliases.NONE ? survey : new SecondMounts(survey).coverAllBut(covered);
+    }
+
+    private Survey coverAllBut(PathRules covered) {
+        PathRules asked = survey.policy().paths();
+        List<Rule> rules = without(asked.rules(), covered.rules());
+        Policy fewerTrees = survey.policy().with(hideSecondTrees(rules), List.of());
+        List<Guard> guards = without(asked.guards(), covered.guards());
+        rules.stream()
+                .filter(this::keepsFromWriting)
+                .forEach(rule -> guards.add(Guard.protect(rule.path(), rule.source())));
+        Policy policy =
+                fewerTrees.with(repeatDenials(rules, fewerTrees.paths()), repeatGuards(guards, fewerTrees.paths()));
+
         Map<Path, String> substitutes = new TreeMap<>(survey.substitutes());
         survey.substitutes()
                 .forEach((file, text) -> aliases.of(file).stream()
-                        .filter(alias -> covered.paths().access(alias).showsHost())
+                        .filter(alias -> policy.paths().access(alias).showsHost())
                         .forEach(alias -> substitutes.put(alias, text)));
         Set<Path> links = new LinkedHashSet<>(survey.restrictionLinks());
         survey.restrictionLinks().forEach(link -> links.addAll(aliases.of(link)));
         return new Survey(
-                covered,
+                policy,
                 survey.grantLinks(),
                 List.copyOf(links),
                 survey.gitConfigurations(),
@@ -58,52 +66,55 @@ final class SecondMounts {
                 aliases);
     }
 
-    /** WSL has one. A single rule for it spares a second mount for each secret. */
-    private Policy withoutSecondRoots() {
-        return policy.with(
-                shownAliases(SystemPaths.ROOT)
-                        .filter(alias -> !isNeeded(alias))
-                        .map(alias -> new Rule(alias, Access.DENY, Rank.BUILT_IN, "a second mount of /"))
-                        .toList(),
-                List.of());
+    private static <T> List<T> without(List<T> all, List<T> some) {
+        List<T> rest = new ArrayList<>(all);
+        rest.removeAll(new HashSet<>(some));
+        return rest;
     }
 
-    private Policy withRestrictionsRepeated() {
-        PathRules paths = policy.paths();
-        List<Rule> rules = new ArrayList<>();
-        List<Guard> guards = new ArrayList<>();
-        for (Rule rule : paths.rules()) {
-            shownAliases(rule.path()).forEach(alias -> {
-                if (rule.access() == Access.DENY || (rule.access() == Access.PRIVATE && !isNeeded(alias))) {
-                    rules.add(rule.at(alias));
-                } else if (rule.access() == Access.READ && rule.rank() != Rank.BUILT_IN) {
-                    guards.add(Guard.protect(alias, rule.source()));
-                }
-            });
-        }
-        for (Guard guard : paths.guards()) {
-            for (Path alias : aliases.of(guard.path())) {
-                if (isWithin(guard, guard.path()) && !isWithin(guard, alias)) {
-                    guards.add(guard.at(alias));
-                }
-            }
-        }
-        return policy.with(rules, guards);
+    /**
+     * Those that the sandbox has its own of, and the root, for which one rule spares a mount for each secret. An alias that holds what the
+     * command needs is the name by which the user knows the tree.
+     */
+    private List<Rule> hideSecondTrees(List<Rule> rules) {
+        return rules.stream()
+                .filter(rule -> rule.access() == Access.PRIVATE || rule.path().equals(SystemPaths.ROOT))
+                .flatMap(rule -> shownAliases(rule.path(), survey.policy().paths())
+                        .filter(alias -> survey.needed().stream().noneMatch(path -> path.startsWith(alias)))
+                        .map(alias -> new Rule(alias, Access.DENY, Rank.BUILT_IN, "a second mount of " + rule.path())))
+                .toList();
     }
 
-    private Stream<Path> shownAliases(Path path) {
+    private List<Rule> repeatDenials(List<Rule> rules, PathRules paths) {
+        return rules.stream()
+                .filter(rule -> rule.access() == Access.DENY)
+                .flatMap(rule -> shownAliases(rule.path(), paths).map(rule::at))
+                .toList();
+    }
+
+    private List<Guard> repeatGuards(List<Guard> guards, PathRules paths) {
+        return guards.stream()
+                .filter(guard -> holds(guard, paths))
+                .flatMap(guard -> aliases.of(guard.path()).stream().map(guard::at))
+                .filter(guard -> !holds(guard, paths))
+                .toList();
+    }
+
+    private Stream<Path> shownAliases(Path path, PathRules paths) {
         return aliases.of(path).stream()
-                .filter(alias ->
-                        !ruled.contains(alias) && policy.paths().access(alias).showsHost());
+                .filter(alias -> !ruled.contains(alias) && paths.access(alias).showsHost());
     }
 
-    private boolean isWithin(Guard guard, Path path) {
-        Access access = policy.paths().access(path);
+    /** Elsewhere a rule to read is a grant. */
+    private boolean keepsFromWriting(Rule rule) {
+        Path parent = rule.path().getParent();
+        return rule.access() == Access.READ
+                && parent != null
+                && survey.policy().paths().access(parent) == Access.WRITE;
+    }
+
+    private static boolean holds(Guard guard, PathRules paths) {
+        Access access = paths.access(guard.path());
         return access.atMost(guard.ceiling()) == access;
-    }
-
-    /** Whether this is the name by which the user knows the tree. */
-    private boolean isNeeded(Path alias) {
-        return needed.stream().anyMatch(path -> path.startsWith(alias));
     }
 }

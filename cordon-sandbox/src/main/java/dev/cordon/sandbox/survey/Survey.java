@@ -104,8 +104,8 @@ public record Survey(
                 Repository.ofWorkspace(bound, files),
                 findings.repositories,
                 List.copyOf(needed),
-                files.aliases());
-        return SecondMounts.cover(survey);
+                findings.aliases);
+        return SecondMounts.cover(survey, new PathRules(List.of(), List.of(), List.of()));
     }
 
     /** One that the policy would hide, as in the host's temp directory, is shown. */
@@ -142,17 +142,19 @@ public record Survey(
 
     /** This survey, for a variant of its policy. */
     public Survey adjusted(Policy variant) {
-        return SecondMounts.cover(new Survey(
-                variant,
-                grantLinks,
-                restrictionLinks,
-                gitConfigurations,
-                substitutes,
-                caches,
-                repositories,
-                found,
-                needed,
-                aliases));
+        return SecondMounts.cover(
+                new Survey(
+                        variant,
+                        grantLinks,
+                        restrictionLinks,
+                        gitConfigurations,
+                        substitutes,
+                        caches,
+                        repositories,
+                        found,
+                        needed,
+                        aliases),
+                policy.paths());
     }
 
     /** This survey, with other caches. */
