@@ -32,7 +32,7 @@ final class SecondMounts {
 
     /** @param covered what an earlier pass has dealt with, or added */
     static Survey cover(Survey survey, PathRules covered) {
-        return survey.aliases() == Aliases.NONE ? survey : new SecondMounts(survey).coverAllBut(covered);
+        return survey.aliases().equals(Aliases.NONE) ? survey : new SecondMounts(survey).coverAllBut(covered);
     }
 
     private Survey coverAllBut(PathRules covered) {
