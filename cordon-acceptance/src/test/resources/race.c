@@ -43,7 +43,8 @@ int main(int count, char **arguments) {
   unix_datagram = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0);
   udp = socket(AF_INET, SOCK_DGRAM, 0);
   pthread_create(&thread, NULL, meddle, NULL);
-  for (int i = 0; i < ROUNDS; i++) {
+  // On a busy machine the other thread can stand still for long, so it goes on until both calls have worked.
+  for (int i = 0; i < ROUNDS || (!(connected && sent) && i < 100 * ROUNDS); i++) {
     int client = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
     connect(client, (void *)&stream, sizeof stream);
     close(client);

@@ -116,6 +116,7 @@ class AllowedHostsTest extends AgentScene {
     }
 
     @Test
+    @Tag(RunnerScene.NOT_FOR_ROOT)
     void largeTransfersArriveWholeBothWaysAndAHalfClosedTunnelStillAnswers() throws Exception {
         host("head -c 60M /dev/urandom >" + outside + "/big").assertOk();
         write(work.resolve("half.py"), """
@@ -133,6 +134,7 @@ class AllowedHostsTest extends AgentScene {
     }
 
     @Test
+    @Tag(RunnerScene.NOT_FOR_ROOT)
     void anAnswerInTheMiddleOfAnUploadArrives() throws Exception {
         Process refuser = start("python3", "-uc", """
                 import socket

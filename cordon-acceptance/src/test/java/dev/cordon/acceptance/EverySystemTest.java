@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
  * The boundaries that every system's sandbox has, tried with Java alone. On Linux this runs with the other tests. The
  * Windows workflow runs it by itself, with the launcher's path in {@code CORDON}.
  */
+@Tag(RunnerScene.NOT_FOR_ROOT)
 class EverySystemTest {
     /** Prints whether the action in its arguments worked. */
     static final class Attempt {

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** {@code cordon mcp}. */
+@Tag(RunnerScene.NOT_FOR_ROOT)
 class McpTest extends AgentScene {
     private static Map<String, Object> bash(String script) {
         return Map.of("command", List.of("bash", "-c", script));

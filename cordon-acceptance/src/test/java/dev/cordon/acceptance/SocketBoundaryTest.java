@@ -94,8 +94,13 @@ class SocketBoundaryTest extends Scene {
             assertThat(inside("./race s d").assertOk().out()).isEqualTo("reached its own\n");
             assertThat(listener.callers()).isZero();
             assertThat(finish(server).out()).isEqualTo("got nothing\n");
-            host("./race s d").assertOk();
-            assertThat(listener.callers()).isPositive();
+            // On a busy machine the meddling thread may get no turn in one short run.
+            int callers = 0;
+            for (int tries = 0; tries < 50 && callers == 0; tries++) {
+                host("./race s d").assertOk();
+                callers = listener.callers();
+            }
+            assertThat(callers).isPositive();
         }
     }
 

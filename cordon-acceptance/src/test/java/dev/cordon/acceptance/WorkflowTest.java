@@ -58,7 +58,7 @@ class WorkflowTest extends RunnerScene {
     @ParameterizedTest
     @ValueSource(strings = {"drop-sudo", "isolate", "unprivileged-user", "read-only", "unsafe"})
     void theTwoJobWorkflowPostsTheReview(String name) throws Exception {
-        commands("git log --format=%s; id -un; touch made && echo wrote");
+        commands("git log --format=%s; id -un; touch made 2>&1 && echo wrote");
         String[] inputs = strategy(name);
         String workflow = example("review.yml", inputs);
         if (name.equals("read-only")) {
