@@ -83,7 +83,7 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>license-maven-plugin</artifactId>
-            <version>2.7.0</version>
+            <version>2.11.1</version>
             <executions>
               <execution>
                 <phase>package</phase>

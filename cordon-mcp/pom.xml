@@ -23,7 +23,7 @@
     <dependency>
       <groupId>io.modelcontextprotocol.sdk</groupId>
       <artifactId>mcp</artifactId>
-      <version>2.2.0</version>
+      <version>2.2.1</version>
       <!-- The tool's schemas are JSON, and hold no dates. -->
       <exclusions>
         <exclusion>

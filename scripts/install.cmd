@@ -16,7 +16,7 @@ if not exist "%JAVA_HOME%\bin\javac.exe" (
 )
 call mvn --batch-mode --quiet --file "%~dp0..\pom.xml" --define "maven.test.skip=true" --projects cordon-cli --also-make package
 if errorlevel 1 (
-  echo error: the build failed. Check that Maven is on PATH, and that JAVA_HOME is JDK 25 or later. 1>&2
+  echo error: the build failed. Check that Maven 3.10 or later is on PATH, and that JAVA_HOME is JDK 25 or later. 1>&2
   exit /b 1
 )
 

@@ -7,6 +7,7 @@ tools=$root/.tools
 built_jar=$root/cordon-cli/target/cordon.jar
 caches=(run exec action)
 CODEX_VERSION=0.169.0
+MAVEN_VERSION=3.10.3
 
 say() { printf '%s\n' "$*" >&2; }
 die() {
@@ -65,10 +66,44 @@ need_jdk() {
   find_jdk || die "Cordon needs JDK 25 or later. Install one, and set JAVA_HOME to it."
 }
 
+# Puts Maven 3.10 or later on PATH. An older one, such as Debian's, fetches it.
+need_maven() {
+  local home=$tools/maven/apache-maven-$MAVEN_VERSION
+  need mvn:maven
+  [[ $(mvn --batch-mode --version 2>/dev/null) =~ Apache\ Maven\ 3\.[0-9]\. ]] || return 0
+  if [ ! -x "$home/bin/mvn" ]; then
+    say "Unpacking in $tools/maven: Maven $MAVEN_VERSION"
+    mkdir -p "$tools/maven"
+    (cd "$tools/maven" && mvn --batch-mode --quiet org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy \
+      "-Dartifact=org.apache.maven:apache-maven:$MAVEN_VERSION:tar.gz:bin" -DoutputDirectory=. >&2 && tar -x -f ./*.tar.gz && rm ./*.tar.gz) ||
+      die "Cordon needs Maven 3.10 or later. Install it, and put it on PATH."
+  fi
+  PATH=$home/bin:$PATH
+}
+
+# need_conda_node VERSION installs conda-forge's in $tools/node-VERSION.
+need_conda_node() {
+  [ ! -x "$tools/node-$1/bin/node" ] || return 0
+  command -v micromamba >/dev/null || die "please install micromamba, which fetches Node.js $1."
+  say "Installing with micromamba, in $tools/node-$1: nodejs $1"
+  micromamba create -q -y -p "$tools/node-$1" -c conda-forge "nodejs=$1" >&2
+  chmod -R a+rX "$tools/node-$1"
+}
+
+# Puts Node.js 26 or later on PATH.
+need_node() {
+  ! node -e 'process.exit(parseInt(process.versions.node) < 26 ? 1 : 0)' 2>/dev/null || return 0
+  need_conda_node 26
+  PATH=$tools/node-26/bin:$PATH
+}
+
+# Prints the directory above the "bin" in which a program really lies.
+home_of() { dirname "$(dirname "$(readlink -f "$(command -v "$1")")")"; }
+
 # need_npm NAME PACKAGE@VERSION installs a package in $tools/NAME.
 need_npm() {
+  need_node
   [ "$(cat "$tools/$1/installed" 2>/dev/null)" != "$2" ] || return 0
-  need node:nodejs npm:npm
   say "Installing with npm, in $tools/$1: $2"
   mkdir -p "$tools/$1"
   npm install --prefix "$tools/$1" --ignore-scripts --no-save --no-package-lock --loglevel=error "$2" >&2
@@ -140,7 +175,7 @@ need_sudo_rs() (
   for package in *.deb; do dpkg --extract "$package" "$tools/sudo-rs"; done
 )
 
-# The newest JDK for Windows that conda-forge has. Cordon's classes are built to run on it.
+# The newest JDK for Windows that conda-forge has. wine-tests marks a copy of Cordon's classes as fit for it.
 need_windows_jdk() {
   [ ! -e "$tools/windows-jdk/Library/lib/jvm/bin/java.exe" ] || return 0
   command -v micromamba >/dev/null || die "please install micromamba, which fetches a JDK for Windows."
@@ -162,8 +197,9 @@ stage_wine() {
   cp -R "$root/cordon-sandbox/target/test-classes/." "$wine/classes"
   x86_64-w64-mingw32-gcc -municode -o "$wine/helper.exe" "$wine/classes/windows_helper.c"
   x86_64-w64-mingw32-gcc -shared -o "$wine/bcryptprimitives.dll" "$root/cordon-acceptance/src/wine/bcryptprimitives.c"
-  "$JAVA_HOME/bin/javac" --release 22 -cp "$jar:$wine/classes:$stage/dependency/*" -d "$wine/patch" \
+  "$JAVA_HOME/bin/javac" -cp "$jar:$wine/classes:$stage/dependency/*" -d "$wine/patch" \
     "$root/cordon-acceptance/src/wine/ThisMachine.java"
+  cp "$root/cordon-acceptance/src/wine/LowerClasses.java" "$wine"
   cp "$jar" "$wine/pretending.jar"
   "$JAVA_HOME/bin/jar" --update --file "$wine/pretending.jar" -C "$wine/patch" dev -C "$wine/classes" dev/cordon/sandbox/windows
   chmod -R a+rX "$wine"
@@ -173,7 +209,7 @@ need_codex() { need_npm codex "@openai/codex@$CODEX_VERSION"; }
 
 maven() {
   need_jdk
-  need mvn:maven
+  need_maven
   (cd "$root" && mvn --batch-mode --no-transfer-progress "$@")
 }
 
@@ -283,6 +319,9 @@ make_stage() {
   cp -R "$root"/cordon-acceptance/target/{classes,dependency} "$stage"
   mkdir "$stage/action"
   (cd "$root" && cp -R action.yml comment examples scripts "$stage/action")
+  # The system's own may be older, and the directory that holds Node.js may hold much else.
+  mkdir "$stage/toolchain"
+  ln -s /opt/node/bin/{node,npm,npx} /opt/maven/bin/mvn "$stage/toolchain"
   chmod -R a+rX "$stage"
 }
 
@@ -319,8 +358,8 @@ in_throwaway_host() {
   as_root "$root/scripts/lib/throwaway-host" "$account" \
     --share "$stage:$stage" --share "$tools:/opt/tools" --share "$JAVA_HOME:/opt/jdk" \
     ${maven_cache:+--share "$maven_cache:/opt/maven-cache"} \
-    --share "$(dirname "$(readlink -f "$(command -v node)")"):/opt/node" \
+    --share "$(home_of node):/opt/node" --share "$(home_of mvn):/opt/maven" \
     env "ACTION_SOURCE=$stage/action" \
-    "PATH=$stage/bin:/opt/tools/codex/node_modules/.bin:/opt/tools/claude/node_modules/.bin:/opt/tools/srt/node_modules/.bin:/opt/jdk/bin:/usr/bin:/usr/sbin:/opt/node:/opt/tools/actions/bin:/opt/tools/gradle/bin" \
+    "PATH=$stage/bin:/opt/tools/codex/node_modules/.bin:/opt/tools/claude/node_modules/.bin:/opt/tools/srt/node_modules/.bin:/opt/jdk/bin:$stage/toolchain:/usr/bin:/usr/sbin:/opt/tools/actions/bin:/opt/tools/gradle/bin" \
     "CLASSPATH=$stage/classes:$stage/test-classes:$stage/dependency/*" "$@"
 }

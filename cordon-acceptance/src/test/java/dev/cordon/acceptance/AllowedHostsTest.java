@@ -168,7 +168,7 @@ class AllowedHostsTest extends AgentScene {
 
     @ParameterizedTest
     @Tag(RunnerScene.NOT_FOR_ROOT)
-    @ValueSource(strings = {"git", "npm", "mvn", "pip", "fetch", "java"})
+    @ValueSource(strings = {"git", "npm", "mvn", "pip", "node", "/opt/tools/node-20/bin/node", "java"})
     void aToolFetchesThroughTheListWithNoSetUpAndFailsWithoutIt(String tool) throws Exception {
         String pom =
                 "<project><modelVersion>4.0.0</modelVersion>%s<groupId>g</groupId><artifactId>%s</artifactId><version>1</version><packaging>pom</packaging></project>";
@@ -202,8 +202,8 @@ class AllowedHostsTest extends AgentScene {
             case "pip" ->
                 "python3 -m pip index versions tiny --retries 0 --disable-pip-version-check --index-url " + https
                         + "/simple";
-            case "fetch" ->
-                "node -e 'Promise.all([\"" + http + "\", \"" + https
+            case "node", "/opt/tools/node-20/bin/node" ->
+                tool + " -e 'Promise.all([\"" + http + "\", \"" + https
                         + "\"].map(u => fetch(u + \"/file\").then(r => r.text()))).then(t => process.exit(t.join() == \"served\\n,served\\n\" ? 0 : 1))'";
             default -> "java " + server.javaOptions() + " Get.java " + https + "/file";
         };

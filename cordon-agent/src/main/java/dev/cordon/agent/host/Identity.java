@@ -108,7 +108,7 @@ public final class Identity {
             setpriv.addAll(POWERLESS);
             words.addAll(sudo.asRoot(setpriv, "run the agent as " + account.name()));
         }
-        return words;
+        return List.copyOf(words);
     }
 
     /** Reads the privileges back from the host's {@code /proc/self/status}. */

@@ -52,6 +52,6 @@ final class BlindDirectories {
         }
         Map<Path, List<FileView.Child>> listings = new HashMap<>();
         blind.forEach((directory, children) -> listings.put(directory, List.copyOf(children)));
-        return listings;
+        return Map.copyOf(listings);
     }
 }
