@@ -105,11 +105,14 @@ class InvisibilityTest extends Scene {
                 "python3",
                 "-uc",
                 """
-                import os, signal
+                import os, select, signal
                 signal.signal(signal.SIGWINCH, lambda *_: print(*reversed(os.get_terminal_size())))
                 signal.signal(signal.SIGINT, lambda *_: print("caught"))
                 print(os.ttyname(0) == os.ttyname(1), "ready")
-                print("read", open("/dev/tty").readline())
+                terminal = open("/dev/tty")
+                # Python runs no handler for a signal that comes just before it blocks.
+                while not select.select([terminal], [], [], 0.05)[0]: pass
+                print("read", terminal.readline())
                 """);
         assertThat(result.out()).contains("True ready", "read bye", "status 0").containsOnlyOnce("caught");
     }

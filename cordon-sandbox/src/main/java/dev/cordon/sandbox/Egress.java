@@ -61,6 +61,8 @@ public final class Egress implements AutoCloseable {
                         "JAVA_TOOL_OPTIONS",
                         "-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=" + port
                                 + " -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=" + port
+                                // For Maven 3.10, and for the 3.9 that a project's wrapper may fetch.
+                                + " -Daether.transport.apache.useSystemProperties=true"
                                 + " -Daether.connector.http.useSystemProperties=true"
                                 // Seatbelt does not take an IPv4 address in IPv6 form for localhost.
                                 + (SystemPaths.MACOS ? " -Djava.net.preferIPv4Stack=true" : ""))
