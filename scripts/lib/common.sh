@@ -70,7 +70,8 @@ need_jdk() {
 need_maven() {
   local home=$tools/maven/apache-maven-$MAVEN_VERSION
   need mvn:maven
-  [[ $(mvn --batch-mode --version 2>/dev/null) =~ Apache\ Maven\ 3\.[0-9]\. ]] || return 0
+  # Maven obeys a .mvn in or above its directory, which may be an untrusted checkout.
+  [[ $(cd / && mvn --batch-mode --version 2>/dev/null) =~ Apache\ Maven\ 3\.[0-9]\. ]] || return 0
   if [ ! -x "$home/bin/mvn" ]; then
     say "Unpacking in $tools/maven: Maven $MAVEN_VERSION"
     mkdir -p "$tools/maven"

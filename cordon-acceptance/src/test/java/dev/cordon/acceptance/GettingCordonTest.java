@@ -26,11 +26,14 @@ class GettingCordonTest extends RunnerScene {
         }
         installProgram(
                 "mvn",
-                "test -e pom.xml && ! test -e action.yml && " + !isRelease + " && install -D " + jar
-                        + " cordon-cli/target/cordon.jar");
+                "pwd >>" + outside + "/maven-ran-in; test -e pom.xml && ! test -e action.yml && " + !isRelease
+                        + " && install -D " + jar + " cordon-cli/target/cordon.jar");
         String find = "bash " + release + "/scripts/lib/find-for-action";
         assertThat(step("CORDON_HOME=/absent " + find).out()).startsWith("::error::CORDON_HOME holds no bin/cordon");
+        Path ranIn = write(outside.resolve("maven-ran-in"), "");
         step(find).assertOk();
+        // There Maven would obey the checkout's .mvn.
+        assertThat(ranIn).content().doesNotContain(work.toString()).hasLineCount(isRelease ? 0 : 2);
         assertThat(jobFile("GITHUB_OUTPUT")).isEqualTo("program=" + temp + "/cordon/install/bin/cordon\n");
         environment.put("PATH", temp + "/cordon/install/bin:" + environment.get("PATH"));
         commands("touch made");
