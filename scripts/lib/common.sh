@@ -82,20 +82,16 @@ need_maven() {
   PATH=$home/bin:$PATH
 }
 
-# need_conda_node VERSION installs conda-forge's in $tools/node-VERSION.
-need_conda_node() {
-  [ ! -x "$tools/node-$1/bin/node" ] || return 0
-  command -v micromamba >/dev/null || die "please install micromamba, which fetches Node.js $1."
-  say "Installing with micromamba, in $tools/node-$1: nodejs $1"
-  micromamba create -q -y -p "$tools/node-$1" -c conda-forge "nodejs=$1" >&2
-  chmod -R a+rX "$tools/node-$1"
-}
-
-# Puts Node.js 26 or later on PATH.
+# Puts Node.js 26 or later on PATH: the machine's, or else conda-forge's.
 need_node() {
   ! node -e 'process.exit(parseInt(process.versions.node) < 26 ? 1 : 0)' 2>/dev/null || return 0
-  need_conda_node 26
-  PATH=$tools/node-26/bin:$PATH
+  if [ ! -x "$tools/node/bin/node" ]; then
+    command -v micromamba >/dev/null || die "please install Node.js 26 or later, or else micromamba, which fetches it."
+    say "Installing with micromamba, in $tools/node: nodejs 26"
+    micromamba create -q -y -p "$tools/node" -c conda-forge nodejs=26 >&2
+    chmod -R a+rX "$tools/node"
+  fi
+  PATH=$tools/node/bin:$PATH
 }
 
 # Prints the directory above the "bin" in which a program really lies.

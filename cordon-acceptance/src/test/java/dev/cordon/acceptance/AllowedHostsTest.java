@@ -168,7 +168,7 @@ class AllowedHostsTest extends AgentScene {
 
     @ParameterizedTest
     @Tag(RunnerScene.NOT_FOR_ROOT)
-    @ValueSource(strings = {"git", "npm", "mvn", "pip", "node", "/opt/tools/node-20/bin/node", "java"})
+    @ValueSource(strings = {"git", "npm", "mvn", "pip", "fetch", "java"})
     void aToolFetchesThroughTheListWithNoSetUpAndFailsWithoutIt(String tool) throws Exception {
         String pom =
                 "<project><modelVersion>4.0.0</modelVersion>%s<groupId>g</groupId><artifactId>%s</artifactId><version>1</version><packaging>pom</packaging></project>";
@@ -198,12 +198,12 @@ class AllowedHostsTest extends AgentScene {
             case "npm" ->
                 "npm install tiny --cache /tmp/npm --no-audit --no-update-notifier --fetch-retries 0 --cafile $NODE_EXTRA_CA_CERTS --registry "
                         + https + " && test -e node_modules/tiny/package.json";
-            case "mvn" -> "MAVEN_OPTS='" + server.javaOptions() + "' mvn -q -Dmaven.repo.local=/tmp/m2 validate";
+            case "mvn" -> "MAVEN_OPTS='" + server.javaOptions() + "' mvn -B -Dmaven.repo.local=/tmp/m2 validate";
             case "pip" ->
                 "python3 -m pip index versions tiny --retries 0 --disable-pip-version-check --index-url " + https
                         + "/simple";
-            case "node", "/opt/tools/node-20/bin/node" ->
-                tool + " -e 'Promise.all([\"" + http + "\", \"" + https
+            case "fetch" ->
+                "node -e 'Promise.all([\"" + http + "\", \"" + https
                         + "\"].map(u => fetch(u + \"/file\").then(r => r.text()))).then(t => process.exit(t.join() == \"served\\n,served\\n\" ? 0 : 1))'";
             default -> "java " + server.javaOptions() + " Get.java " + https + "/file";
         };
@@ -211,8 +211,24 @@ class AllowedHostsTest extends AgentScene {
         assertThat(without.code()).isNotZero();
         assertThat(without.err()).contains("To allow it: --allow-host ");
         assertThat(server.requests).isEmpty();
-        inside(command, ALLOWED).assertOk();
+        assertThat(inside(command, ALLOWED).assertOk().out()).doesNotContain("system properties");
         assertThat(server.requests).isNotEmpty();
+    }
+
+    @Test
+    void anOwnServerIsReachedDirectlyByAnyOfItsAddresses() throws Exception {
+        write(work.resolve("own.js"), """
+        const server = require("http").createServer((_, answer) => answer.end("own ")).listen(0, async () => {
+          for (const host of ["localhost", "127.0.0.1", "0.0.0.0", "[::1]", "[::]"]) {
+            process.stdout.write(await (await fetch(`http://${host}:${server.address().port}`)).text());
+          }
+          process.exit();
+        });
+        """);
+        assertThat(inside("node --permission --allow-net own.js", ALLOWED)
+                        .assertOk()
+                        .out())
+                .isEqualTo("own ".repeat(5));
     }
 
     @Test

@@ -24,13 +24,14 @@ class GettingCordonTest extends RunnerScene {
         if (isRelease) {
             Files.copy(jar, release.resolve("dist/cordon.jar"));
         }
+        Path ranIn = write(outside.resolve("maven-ran-in"), "");
         installProgram(
                 "mvn",
-                "pwd >>" + outside + "/maven-ran-in; test -e pom.xml && ! test -e action.yml && " + !isRelease
-                        + " && install -D " + jar + " cordon-cli/target/cordon.jar");
+                "pwd >>" + ranIn + "; test -e pom.xml && ! test -e action.yml && " + !isRelease + " && install -D "
+                        + jar + " cordon-cli/target/cordon.jar");
         String find = "bash " + release + "/scripts/lib/find-for-action";
         assertThat(step("CORDON_HOME=/absent " + find).out()).startsWith("::error::CORDON_HOME holds no bin/cordon");
-        Path ranIn = write(outside.resolve("maven-ran-in"), "");
+
         step(find).assertOk();
         // There Maven would obey the checkout's .mvn.
         assertThat(ranIn).content().doesNotContain(work.toString()).hasLineCount(isRelease ? 0 : 2);

@@ -1,17 +1,11 @@
 package dev.cordon.sandbox;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.cordon.policy.CordonException;
 import dev.cordon.policy.Denial;
 import dev.cordon.policy.Destination;
 import dev.cordon.policy.Policy;
 import dev.cordon.policy.SystemPaths;
 import dev.cordon.proxy.EgressProxy;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.channels.SocketChannel;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -36,7 +30,7 @@ public final class Egress implements AutoCloseable {
     }
 
     /** The JVM and Node ignore the usual variables, and each has one of its own. */
-    public static Policy announcedIn(Policy policy, int port, Path scriptForNode) {
+    public static Policy announcedIn(Policy policy, int port) {
         if (!policy.openings().needsProxy()) {
             return policy;
         }
@@ -49,34 +43,28 @@ public final class Egress implements AutoCloseable {
                         "all_proxy",
                         "socks5h://127.0.0.1:" + port,
                         "no_proxy",
-                        "localhost,127.0.0.1,::1")
+                        "localhost,127.0.0.1,0.0.0.0,::1,::")
                 .forEach((name, value) -> {
                     variables.put(name, value);
                     variables.put(name.toUpperCase(Locale.ROOT), value);
                 });
         variables.put("NODE_USE_ENV_PROXY", "1");
-        Map.of(
-                        "NODE_OPTIONS",
-                        "--require " + scriptForNode,
-                        "JAVA_TOOL_OPTIONS",
-                        "-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=" + port
-                                + " -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=" + port
-                                // For Maven 3.10, and for the 3.9 that a project's wrapper may fetch.
-                                + " -Daether.transport.apache.useSystemProperties=true"
-                                + " -Daether.connector.http.useSystemProperties=true"
-                                // Seatbelt does not take an IPv4 address in IPv6 form for localhost.
-                                + (SystemPaths.MACOS ? " -Djava.net.preferIPv4Stack=true" : ""))
-                .forEach((name, value) ->
-                        variables.put(name, (policy.environment().getOrDefault(name, "") + " " + value).strip()));
+        variables.put(
+                "JAVA_TOOL_OPTIONS",
+                (policy.environment().getOrDefault("JAVA_TOOL_OPTIONS", "") + " " + javaOptions(port)).strip());
         return policy.withVariables(variables);
     }
 
-    public static byte[] scriptForNode() {
-        try (InputStream script = requireNonNull(Egress.class.getResourceAsStream("fetch-proxy.cjs"))) {
-            return script.readAllBytes();
-        } catch (IOException e) {
-            throw new CordonException("read Cordon's own jar", e);
-        }
+    private static String javaOptions(int port) {
+        return "-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=" + port + " -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort="
+                + port
+                // Maven 3.10 takes those only when told to, and then warns of it at each download.
+                + " -Daether.transport.apache.useSystemProperties=true"
+                + " -Dorg.slf4j.simpleLogger.log.org.eclipse.aether.transport.apache.ApacheTransporter=error"
+                // For the Maven 3.9 that a project's wrapper may fetch.
+                + " -Daether.connector.http.useSystemProperties=true"
+                // Seatbelt does not take an IPv4 address in IPv6 form for localhost.
+                + (SystemPaths.MACOS ? " -Djava.net.preferIPv4Stack=true" : "");
     }
 
     @Override

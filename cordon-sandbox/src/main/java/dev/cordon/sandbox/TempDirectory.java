@@ -1,14 +1,12 @@
 package dev.cordon.sandbox;
 
 import dev.cordon.policy.Access;
-import dev.cordon.policy.CordonException;
 import dev.cordon.policy.NativeText;
 import dev.cordon.policy.Policy;
 import dev.cordon.policy.Rank;
 import dev.cordon.policy.Rule;
 import dev.cordon.policy.SystemPaths;
 import dev.cordon.policy.User;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -42,14 +40,6 @@ public record TempDirectory(Path path) {
                         }
                     }
                 });
-        Path script = path.resolve(".fetch-proxy.cjs");
-        if (policy.openings().needsProxy()) {
-            try {
-                Files.write(script, Egress.scriptForNode());
-            } catch (IOException e) {
-                throw new CordonException("write " + script, e);
-            }
-        }
-        return Egress.announcedIn(policy.withVariables(variables), egressPort, script);
+        return Egress.announcedIn(policy.withVariables(variables), egressPort);
     }
 }

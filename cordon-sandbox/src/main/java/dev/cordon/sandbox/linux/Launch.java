@@ -9,7 +9,6 @@ import dev.cordon.policy.Guard;
 import dev.cordon.policy.NativeText;
 import dev.cordon.policy.PathRules;
 import dev.cordon.policy.Policy;
-import dev.cordon.policy.SystemPaths;
 import dev.cordon.sandbox.Command;
 import dev.cordon.sandbox.Egress;
 import dev.cordon.sandbox.Outcome;
@@ -26,8 +25,6 @@ import java.util.Optional;
 
 /** The steps from a survey to a running command. Whatever fails, all that was set up is undone. */
 final class Launch {
-    private static final Path FOR_NODE = SystemPaths.DEV.resolve(".cordon-fetch.cjs");
-
     private final Survey survey;
     private final Policy policy;
     private final FileView files;
@@ -43,7 +40,7 @@ final class Launch {
     Launch(Survey survey, FileView files, Path bwrap, Command command, StandardStreams streams, List<Denial> known) {
         this.streams = streams;
         this.survey = survey;
-        this.policy = WriteCalls.announcedIn(Egress.announcedIn(survey.policy(), Services.EGRESS_PORT, FOR_NODE));
+        this.policy = WriteCalls.announcedIn(Egress.announcedIn(survey.policy(), Services.EGRESS_PORT));
         this.files = files;
         this.bwrap = bwrap;
         this.command = command;
@@ -98,9 +95,6 @@ final class Launch {
         streams.open(command, rules);
         List<Mount> extras = new ArrayList<>(streams.mounts());
         extras.addAll(forCommand);
-        if (policy.openings().needsProxy()) {
-            extras.add(new Mount(Mount.Kind.READ, FOR_NODE, run.write("fetch-proxy.cjs", Egress.scriptForNode())));
-        }
         extras.addAll(SshConfiguration.copies(privilege, rules, files, run));
         Map<Path, Path> substitutes = new HashMap<>();
         survey.substitutes().forEach((file, text) -> {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -85,6 +86,17 @@ final class Caches {
                 .toList();
     }
 
+    /** Maven 3.10 makes lock files even to read its cache, and fails where it cannot. The user's own arguments come later, and win. */
+    static Policy withMavenLocksInMemory(Policy policy, FileView files, Findings findings) {
+        boolean readOnly = mavenRepositories(policy.user()).stream()
+                .map(repository -> findings.resolver.resolve(repository).target())
+                .anyMatch(repository -> files.kind(repository) == FileKind.DIRECTORY
+                        && policy.paths().access(repository) == Access.READ);
+        String arguments = "-Daether.syncContext.named.factory=rwlock-local "
+                + policy.environment().getOrDefault("MAVEN_ARGS", "");
+        return readOnly ? policy.withVariables(Map.of("MAVEN_ARGS", arguments.strip())) : policy;
+    }
+
     static Path gradleHome(User user, Path home) {
         return user.pathVariable("GRADLE_USER_HOME").orElse(home.resolve(".gradle"));
     }
@@ -107,10 +119,19 @@ final class Caches {
         places.addAll(configured(home, ".npmrc", NPM_SETTING));
         // A JVM takes the account's home, and Maven's and Gradle's wrapper scripts take HOME.
         for (Path each : user.homes()) {
-            places.addAll(List.of(each.resolve(".m2/repository"), each.resolve(".m2/wrapper"), gradleHome(user, each)));
-            places.addAll(configured(each, ".m2/settings.xml", MAVEN_SETTING));
+            places.addAll(List.of(each.resolve(".m2/wrapper"), gradleHome(user, each)));
         }
+        places.addAll(mavenRepositories(user));
         return places;
+    }
+
+    private static List<Path> mavenRepositories(User user) {
+        List<Path> repositories = new ArrayList<>();
+        for (Path home : user.homes()) {
+            repositories.add(home.resolve(".m2/repository"));
+            repositories.addAll(configured(home, ".m2/settings.xml", MAVEN_SETTING));
+        }
+        return repositories;
     }
 
     private static List<Path> configured(Path home, String file, Pattern setting) {

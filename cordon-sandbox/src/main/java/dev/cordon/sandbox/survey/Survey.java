@@ -86,6 +86,7 @@ public record Survey(
         }
         credentials.search(searched);
         bound = bound.with(List.of(), findings.guards);
+        bound = Caches.withMavenLocksInMemory(bound, files, findings);
         List<Path> caches = List.of();
         if (!SystemPaths.WINDOWS) {
             bound = bound.with(Caches.daemonRegistries(bound, files, findings), List.of());
