@@ -63,8 +63,8 @@ final class ApiBench {
                     "bubblewrap with " + MOUNTS + " more mounts",
                     peer(List.of(
                             (Bench.BARE_BUBBLEWRAP + " --ro-bind /etc/passwd /etc/passwd".repeat(MOUNTS)).split(" "))));
-            ways.put("The API, in a fresh sandbox", command -> finish(sandbox.start(new Command(command))));
-            ways.put("The API, in a session", command -> finish(session.start(new Command(command))));
+            ways.put("The library, in a fresh sandbox", command -> finish(sandbox.start(new Command(command))));
+            ways.put("The library, in a session", command -> finish(session.start(new Command(command))));
             ways.put(
                     "`cordon mcp`",
                     command -> succeeded(client.run(command.toArray(new String[0]))

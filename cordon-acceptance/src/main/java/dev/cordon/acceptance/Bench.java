@@ -24,7 +24,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class Bench {
     static final String BARE_BUBBLEWRAP = "bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc";
     private static final int AGENT_COMMANDS = 40;
-    private static final int BUILD_ROUNDS = 9;
+    private static final int BUILD_ROUNDS = 21;
     static final String WITH_LANDLOCK = "env CORDON_LINUX_SANDBOX=landlock cordon run -- ";
 
     final Path root;

@@ -137,6 +137,7 @@ final class Training {
         write(home.resolve(".npmrc"), "cache=~/.npm\n");
         write(home.resolve(".gradle/gradle.properties"), "password=a\n");
         write(home.resolve(".cache/pip/a"), "");
+        write(home.resolve(".m2/repository/a"), "");
         Files.setPosixFilePermissions(
                 write(home.resolve("bin/codex"), CODEX), PosixFilePermissions.fromString("rwx------"));
         String path =

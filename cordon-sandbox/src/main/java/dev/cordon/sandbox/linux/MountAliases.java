@@ -4,6 +4,7 @@ import dev.cordon.sandbox.survey.Aliases;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +22,7 @@ final class MountAliases implements Aliases {
     /** For each device, the mount points of each of its directories. */
     private final Map<String, Map<Path, List<Path>>> points = new HashMap<>();
 
+    private final Set<String> mountedAgain = new HashSet<>();
     private final BiPredicate<Path, Path> isSameFile;
 
     private MountAliases(BiPredicate<Path, Path> isSameFile) {
@@ -33,20 +35,15 @@ final class MountAliases implements Aliases {
     }
 
     static Aliases in(List<HostMount> mounts, BiPredicate<Path, Path> isSameFile) {
-        Map<String, List<HostMount>> byDevice = new HashMap<>();
-        for (HostMount mount : mounts) {
-            byDevice.computeIfAbsent(mount.device(), _ -> new ArrayList<>()).add(mount);
-        }
         MountAliases aliases = new MountAliases(isSameFile);
-        for (List<HostMount> peers : byDevice.values()) {
-            if (peers.size() > 1) {
-                peers.forEach(aliases::add);
-            }
-        }
-        return aliases.points.isEmpty() ? NONE : aliases;
+        mounts.forEach(aliases::add);
+        return aliases;
     }
 
     private void add(HostMount mount) {
+        if (points.containsKey(mount.device())) {
+            mountedAgain.add(mount.device());
+        }
         byPoint.computeIfAbsent(mount.point(), _ -> new ArrayList<>()).add(mount);
         points.computeIfAbsent(mount.device(), _ -> new HashMap<>())
                 .computeIfAbsent(mount.root(), _ -> new ArrayList<>())
@@ -58,7 +55,9 @@ final class MountAliases implements Aliases {
         Set<Path> found = new TreeSet<>();
         for (Path point = real; point != null; point = point.getParent()) {
             for (HostMount mount : byPoint.getOrDefault(point, List.of())) {
-                addPathsOf(mount.device(), mount.root().resolve(point.relativize(real)), found);
+                if (mountedAgain.contains(mount.device())) {
+                    addPathsOf(mount.device(), mount.root().resolve(point.relativize(real)), found);
+                }
             }
         }
         found.removeIf(alias -> alias.equals(real) || !isSameFile.test(real, alias));

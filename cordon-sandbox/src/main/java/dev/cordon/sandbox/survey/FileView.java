@@ -31,7 +31,7 @@ public interface FileView {
 
     /** As the host's mounts are now. */
     default Aliases aliases() {
-        return Aliases.NONE;
+        return Aliases.none();
     }
 
     /** The one name of a file that may have several, such as a short one, or one in other letter case. */

@@ -9,7 +9,8 @@ import dev.cordon.policy.Rule;
 import dev.cordon.policy.SystemPaths;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,7 @@ final class SecondMounts {
 
     /** @param covered what an earlier pass has dealt with, or added */
     static Survey cover(Survey survey, PathRules covered) {
-        return survey.aliases().equals(Aliases.NONE) ? survey : new SecondMounts(survey).coverAllBut(covered);
+        return new SecondMounts(survey).coverAllBut(covered);
     }
 
     private Survey coverAllBut(PathRules covered) {
@@ -66,9 +67,12 @@ final class SecondMounts {
                 aliases);
     }
 
+    /** By identity, since the first use of a record's own equality takes the JVM ten milliseconds. */
     private static <T> List<T> without(List<T> all, List<T> some) {
+        Set<T> known = Collections.newSetFromMap(new IdentityHashMap<>());
+        known.addAll(some);
         List<T> rest = new ArrayList<>(all);
-        rest.removeAll(new HashSet<>(some));
+        rest.removeAll(known);
         return rest;
     }
 

@@ -36,7 +36,7 @@ class FloorTest {
                 rules,
                 substituted,
                 HOST,
-                Aliases.NONE,
+                Aliases.none(),
                 path -> ALL_FILES.contains(path) && !programs.contains(path));
     }
 

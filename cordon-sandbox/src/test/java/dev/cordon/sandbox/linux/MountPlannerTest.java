@@ -43,7 +43,7 @@ class MountPlannerTest {
                                 List.of(),
                                 Set.of(),
                                 List.of(),
-                                Aliases.NONE),
+                                Aliases.none()),
                         rules,
                         HOST,
                         MASKS,
