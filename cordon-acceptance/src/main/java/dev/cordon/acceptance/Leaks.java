@@ -54,7 +54,7 @@ final class Leaks {
         Sandbox sandbox =
                 Sandbox.builder(workspace).timeout(Duration.ofHours(1)).build();
         System.out.println(
-                "| Commands through the API | Descriptors | Threads | Processes | Files | Heap, KB | Resident, MB |");
+                "| Commands through the library | Descriptors | Threads | Processes | Files | Heap, KB | Resident, MB |");
         System.out.println("|---|--:|--:|--:|--:|--:|--:|");
         try (Session session = sandbox.open()) {
             measure("in one session", session::start, Integer.parseInt(arguments[1]), workspace);
