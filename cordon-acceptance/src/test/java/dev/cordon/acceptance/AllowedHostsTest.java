@@ -170,15 +170,9 @@ class AllowedHostsTest extends AgentScene {
     @Tag(RunnerScene.NOT_FOR_ROOT)
     @ValueSource(strings = {"git", "npm", "mvn", "pip", "fetch", "java"})
     void aToolFetchesThroughTheListWithNoSetUpAndFailsWithoutIt(String tool) throws Exception {
-        String pom =
-                "<project><modelVersion>4.0.0</modelVersion>%s<groupId>g</groupId><artifactId>%s</artifactId><version>1</version><packaging>pom</packaging></project>";
-        write(outside.resolve("g/parent/1/parent-1.pom"), pom.formatted("", "parent"));
-        write(
-                work.resolve("pom.xml"),
-                pom.formatted(
-                        "<parent><groupId>g</groupId><artifactId>parent</artifactId><version>1</version></parent><repositories><repository><id>central</id><url>"
-                                + https + "</url></repository></repositories>",
-                        "child"));
+        writeMavenProject(
+                outside,
+                "<repositories><repository><id>central</id><url>" + https + "</url></repository></repositories>");
         write(outside.resolve("package/package.json"), "{\"name\":\"tiny\",\"version\":\"1.0.0\"}");
         write(
                 outside.resolve("tiny"),

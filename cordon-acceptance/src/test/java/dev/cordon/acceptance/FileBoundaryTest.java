@@ -326,14 +326,7 @@ class FileBoundaryTest extends Scene {
 
     @Test
     void mavenBuildsFromACacheThatItCannotWrite() throws Exception {
-        String pom =
-                "<project><modelVersion>4.0.0</modelVersion>%s<groupId>g</groupId><artifactId>%s</artifactId><version>1</version><packaging>pom</packaging></project>";
-        write(home.resolve(".m2/repository/g/parent/1/parent-1.pom"), pom.formatted("", "parent"));
-        write(
-                work.resolve("pom.xml"),
-                pom.formatted(
-                        "<parent><groupId>g</groupId><artifactId>parent</artifactId><version>1</version></parent>",
-                        "child"));
+        writeMavenProject(home.resolve(".m2/repository"), "");
         String build = "MAVEN_OPTS=\"-Duser.home=$HOME -XX:TieredStopAtLevel=1\" mvn --quiet --offline validate";
         String[] options = LANDLOCK ? new String[0] : new String[] {"--read", "~/.m2/repository"};
         assertThat(inside(build + " && echo built && MAVEN_ARGS= " + build, options)

@@ -31,7 +31,6 @@ class GettingCordonTest extends RunnerScene {
                         + jar + " cordon-cli/target/cordon.jar");
         String find = "bash " + release + "/scripts/lib/find-for-action";
         assertThat(step("CORDON_HOME=/absent " + find).out()).startsWith("::error::CORDON_HOME holds no bin/cordon");
-
         step(find).assertOk();
         // There Maven would obey the checkout's .mvn.
         assertThat(ranIn).content().doesNotContain(work.toString()).hasLineCount(isRelease ? 0 : 2);

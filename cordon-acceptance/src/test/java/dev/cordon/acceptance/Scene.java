@@ -165,6 +165,15 @@ abstract class Scene {
         return Files.writeString(file, text);
     }
 
+    /** Makes the workspace a Maven project whose parent lies in {@code repository}. {@code more} goes into the project's POM. */
+    void writeMavenProject(Path repository, String more) throws IOException {
+        String pom =
+                "<project><modelVersion>4.0.0</modelVersion>%s<groupId>g</groupId><artifactId>%s</artifactId><version>1</version><packaging>pom</packaging></project>";
+        String parent = "<parent><groupId>g</groupId><artifactId>parent</artifactId><version>1</version></parent>";
+        write(repository.resolve("g/parent/1/parent-1.pom"), pom.formatted("", "parent"));
+        write(work.resolve("pom.xml"), pom.formatted(parent + more, "child"));
+    }
+
     void writeConfig(String toml) throws IOException {
         write(home.resolve(".codex/config.toml"), toml);
     }

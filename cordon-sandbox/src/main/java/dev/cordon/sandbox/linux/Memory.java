@@ -41,7 +41,7 @@ final class Memory implements AutoCloseable {
     }
 
     /** A block of zeros. */
-    @SuppressWarnings("MustBeClosedChecker") // close does.
+    @SuppressWarnings("MustBeClosedChecker") // The arena is closed with this memory.
     Block allocate(int size) {
         Block from = requireNonNull(slab, "this memory is closed");
         if (size > SLAB_BYTES - used) {

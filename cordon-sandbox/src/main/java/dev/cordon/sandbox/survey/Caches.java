@@ -37,13 +37,13 @@ final class Caches {
     private Caches() {}
 
     /** The real paths of those that the policy shows for reading. Some may not exist, and some lie in others. */
-    static List<Path> find(Policy policy, FileView files, Findings findings) {
+    static List<Path> find(Policy policy, List<Path> mavenRepositories, FileView files, Findings findings) {
         Set<Path> named = new HashSet<>();
         policy.paths().rules().stream()
                 .filter(rule -> rule.rank() != Rank.BUILT_IN)
                 .forEach(rule -> named.add(rule.path()));
         Set<Path> caches = new TreeSet<>();
-        for (Path place : places(policy.user())) {
+        for (Path place : places(policy.user(), mavenRepositories)) {
             Path cache = findings.granted(place);
             FileKind kind = files.kind(cache);
             if ((kind == FileKind.DIRECTORY || kind == FileKind.MISSING)
@@ -87,8 +87,9 @@ final class Caches {
     }
 
     /** Maven 3.10 makes lock files even to read its cache, and fails where it cannot. The user's own arguments come later, and win. */
-    static Policy withMavenLocksInMemory(Policy policy, FileView files, Findings findings) {
-        boolean readOnly = mavenRepositories(policy.user()).stream()
+    static Policy withMavenLocksInMemory(
+            Policy policy, List<Path> mavenRepositories, FileView files, Findings findings) {
+        boolean readOnly = mavenRepositories.stream()
                 .map(repository -> findings.resolver.resolve(repository).target())
                 .anyMatch(repository -> files.kind(repository) == FileKind.DIRECTORY
                         && policy.paths().access(repository) == Access.READ);
@@ -105,7 +106,7 @@ final class Caches {
         return user.pathVariable("CARGO_HOME").orElse(user.home().resolve(".cargo"));
     }
 
-    private static List<Path> places(User user) {
+    private static List<Path> places(User user, List<Path> mavenRepositories) {
         Path home = user.home();
         Path cacheHome = user.pathVariable("XDG_CACHE_HOME").orElse(home.resolve(".cache"));
         String goPath = user.environment().getOrDefault("GOPATH", "").replaceFirst("(?s):.*", "");
@@ -121,11 +122,11 @@ final class Caches {
         for (Path each : user.homes()) {
             places.addAll(List.of(each.resolve(".m2/wrapper"), gradleHome(user, each)));
         }
-        places.addAll(mavenRepositories(user));
+        places.addAll(mavenRepositories);
         return places;
     }
 
-    private static List<Path> mavenRepositories(User user) {
+    static List<Path> mavenRepositories(User user) {
         List<Path> repositories = new ArrayList<>();
         for (Path home : user.homes()) {
             repositories.add(home.resolve(".m2/repository"));

@@ -86,13 +86,14 @@ public record Survey(
         }
         credentials.search(searched);
         bound = bound.with(List.of(), findings.guards);
-        bound = Caches.withMavenLocksInMemory(bound, files, findings);
+        List<Path> mavenRepositories = Caches.mavenRepositories(bound.user());
+        bound = Caches.withMavenLocksInMemory(bound, mavenRepositories, files, findings);
         List<Path> caches = List.of();
         if (!SystemPaths.WINDOWS) {
             bound = bound.with(Caches.daemonRegistries(bound, files, findings), List.of());
         }
         if (SystemPaths.LINUX) {
-            caches = Caches.find(bound, files, findings);
+            caches = Caches.find(bound, mavenRepositories, files, findings);
             bound = bound.with(Caches.checkoutsIn(caches, bound, files), List.of());
         }
         Survey survey = new Survey(
